@@ -1,5 +1,6 @@
 """Mistakes get a short message with the remedy, and change nothing."""
 
+import io
 import subprocess
 import sys
 import zipfile
@@ -11,7 +12,7 @@ import pytest
 from editions import contents
 
 from linmodlib.course.cli import main
-from linmodlib.course.copies.wheel import write_wheel
+from linmodlib.course.copies.wheel import wheel_bytes
 from linmodlib.course.edition.access import Access, students_access
 from linmodlib.course.source.project import load_course
 
@@ -110,7 +111,7 @@ def test_init_writes_a_whole_project_that_publishes_no_solutions(tmp_path):
     packed = zipfile.ZipFile(root / wheel).namelist()
     assert "linmodlib/data/csv/beer.csv" in packed
     assert "linmodlib/course/template/lectures/blocks.ipynb" in packed  # the base for `update`
-    handed_out = zipfile.ZipFile(write_wheel(tmp_path)).namelist()
+    handed_out = zipfile.ZipFile(io.BytesIO(wheel_bytes())).namelist()
     assert not [name for name in handed_out if name.endswith(".ipynb") or "/template/" in name]
 
     assert wheel in (root / ".github" / "workflows" / "publish.yml").read_text()

@@ -1,6 +1,6 @@
 """Check that a course's stored outputs are current and that its text quotes them correctly."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +8,11 @@ from linmodlib.course.check.prose import misquoted, misquoted_from_links
 from linmodlib.course.check.rerun import outdated, unchecked
 from linmodlib.course.quiz.checking import named_questions, question_fault
 from linmodlib.course.run.execute import execute
-from linmodlib.course.source.cells import describe_cell, read_notebook
+from linmodlib.course.source.cells import describe, read_notebook
+from linmodlib.course.source.markup import has_code
 from linmodlib.course.source.numbering import out_of_step
 from linmodlib.course.source.pages import named_pages
-from linmodlib.course.source.project import CourseError
+from linmodlib.course.source.project import CourseError, Progress
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Report:
     problems: list[Problem]
 
 
-def check(path: Path, progress: Callable[[str], None] = lambda message: None) -> Report:
+def check(path: Path, progress: Progress = lambda message: None) -> Report:
     """Check a page, a question, a folder of questions or a whole course. No file is changed."""
     questions = named_questions(path)
     pages = {} if questions and not (path / "_toc.yml").is_file() else named_pages(path)
@@ -51,7 +52,7 @@ def check(path: Path, progress: Callable[[str], None] = lambda message: None) ->
 
 def _faults(page: Path) -> Iterator[tuple[str, str]]:
     notebook = read_notebook(page)
-    if not any(cell.cell_type == "code" for cell in notebook.cells):
+    if not has_code(notebook):
         yield from misquoted_from_links(page)
         return
     if page.suffix == ".md":  # it stores no outputs, so there are none to compare
@@ -64,4 +65,4 @@ def _faults(page: Path) -> Iterator[tuple[str, str]]:
     else:
         found = unchecked(notebook) or outdated(notebook, page) + misquoted(notebook)
     for index, message in [*found, *out_of_step(notebook)]:
-        yield describe_cell(notebook, index), message
+        yield describe(notebook.cells[index], index), message

@@ -11,7 +11,7 @@ from nbformat.v4 import new_markdown_cell
 from linmodlib.course.check.numbers import Number, find_numbers, is_among
 from linmodlib.course.check.outputs import steady
 from linmodlib.course.check.plain_text import plain_output, plain_prose
-from linmodlib.course.source.cells import describe_cell, is_solution, read_notebook, tags
+from linmodlib.course.source.cells import describe, is_solution, prose, read_notebook, tags
 from linmodlib.course.source.markdown import find
 from linmodlib.course.source.project import CourseError, read_text
 from linmodlib.course.source.reading_order import reading_order
@@ -67,7 +67,7 @@ def misquoted_from_links(page: Path) -> Iterator[tuple[str, str]]:
         for number in _unsupported(text, printed, _given(notebook) | _given(cell)):
             if in_full or _reads_as_result(number, text):
                 line = text.count("\n", 0, number.start) + 1
-                place = f"line {line}" if is_text else describe_cell(notebook, index)
+                place = f"line {line}" if is_text else describe(cell, index)
                 metadata = "the page's front matter" if is_text else "the cell's metadata"
                 yield place, _complaint(number, printed, metadata)
 
@@ -126,10 +126,7 @@ def _complaint(number: Number, printed: set[Decimal], metadata: str) -> str:
 def _text(cell: NotebookNode) -> str:
     """All that the author wrote for the reader: Markdown, alt text, a slide's title and text."""
     alt = cell.metadata.get("mystnb", {}).get("image", {}).get("alt", "")
-    source = cell.source if cell.cell_type == "markdown" else ""
-    slide = cell.metadata.get("slide_text", "")
-    slide = "\n".join(map(str, slide)) if isinstance(slide, list) else slide
-    return f"{source}\n\n{alt}\n\n{cell.metadata.get('slide_title', '')}\n\n{slide}"
+    return "\n\n".join(map(str, [*prose(cell), alt, cell.metadata.get("slide_title", "")]))
 
 
 def _printed(cells: Iterable[NotebookNode]) -> set[Decimal]:

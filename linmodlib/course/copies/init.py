@@ -3,13 +3,12 @@
 import os
 import re
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from linmodlib.course.copies.transaction import write_all
-from linmodlib.course.copies.wheel import PACKAGE, TEMPLATE, wheel_name, write_wheel
+from linmodlib.course.copies.wheel import PACKAGE, TEMPLATE, wheel_bytes, wheel_name
 from linmodlib.course.render import ASSETS
 from linmodlib.course.source.files import course_files
 from linmodlib.course.source.project import CourseError
+from linmodlib.course.writing import write_all
 from linmodlib.errors import listing
 
 _COPIED = ("_config.yml", "_toc.yml", "requirements.txt", "LICENSE", "LICENSE-TEXT")
@@ -32,7 +31,7 @@ def init(folder: Path) -> Path:
             f"{root} already has {listing(taken, 3)}, and init never overwrites. "
             "Name a new folder, or move those files away."
         )
-    write_all(root, files)
+    write_all({root / name: content for name, content in files.items()})
     return root
 
 
@@ -62,5 +61,4 @@ def starter_files() -> dict[str, bytes]:
     for name, asset in _WRITTEN.items():
         text = (ASSETS / "starter" / asset).read_text("utf-8")
         files[name] = text.replace("@WHEEL@", f"./{wheel}").encode()
-    with TemporaryDirectory() as scratch:
-        return files | {wheel: write_wheel(Path(scratch), files).read_bytes()}
+    return files | {wheel: wheel_bytes(files)}

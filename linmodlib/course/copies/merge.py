@@ -13,6 +13,7 @@ from nbdime.merging.decisions import apply_decisions
 from nbdime.merging.generic import decide_merge
 from nbformat import NotebookNode, from_dict
 
+from linmodlib.course.source.cells import code_cells
 from linmodlib.course.source.numbering import renumber
 
 Cells = dict[str, NotebookNode]
@@ -148,18 +149,14 @@ def _merge_cell(base: NotebookNode, yours: NotebookNode, ours: NotebookNode) -> 
 
 def _settle_outputs(merged: NotebookNode, *versions: NotebookNode) -> None:
     """Stored outputs hold only if the code is all one version's. Otherwise a build will run it."""
-    code = _code(merged)
-    for version in map(_code, reversed(versions)):
+    code = code_cells(merged)
+    for version in map(code_cells, reversed(versions)):
         if [cell.source for cell in version] == [cell.source for cell in code]:
             for cell, ran in zip(code, version, strict=True):
                 cell.outputs, cell.execution_count = ran.outputs, ran.execution_count
             return
     for cell in code:
         cell.outputs, cell.execution_count = [], None
-
-
-def _code(notebook: NotebookNode) -> list[NotebookNode]:
-    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
 
 
 def _give_unique_ids(notebook: NotebookNode) -> None:

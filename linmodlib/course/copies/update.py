@@ -11,10 +11,10 @@ from packaging.utils import parse_wheel_filename
 
 from linmodlib.course.copies.init import course_source, starter_files
 from linmodlib.course.copies.merge import Conflict, merge_notebooks, merge_text
-from linmodlib.course.copies.transaction import write_all
 from linmodlib.course.copies.wheel import IN_WHEEL
 from linmodlib.course.source.cells import read_notebook
 from linmodlib.course.source.project import CourseError
+from linmodlib.course.writing import write_all
 
 CONTENTS = "_toc.yml"
 # Half of one version and half of another could break a program or its settings.
@@ -64,7 +64,7 @@ def update(folder: Path) -> Update:
     # The wheel goes last: while the old one is there, running again finishes the job.
     files[new_wheel] = ours[new_wheel]
     files.setdefault(f"binder/{wheel.name}", None)
-    write_all(root, files)
+    write_all({root / name: content for name, content in files.items()})
     return done
 
 

@@ -7,7 +7,8 @@ import hashlib
 from base64 import urlsafe_b64encode
 from importlib.metadata import distribution
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from linmodlib.course.writing import zipped
 
 PACKAGE = Path(__file__).parents[2]
 TEMPLATE = PACKAGE / "course" / "template"
@@ -20,7 +21,7 @@ def wheel_name() -> str:
     return f"linmodlib-{distribution('linmodlib').version}-py3-none-any.whl"
 
 
-def write_wheel(folder: Path, course: dict[str, bytes] | None = None) -> Path:
+def wheel_bytes(course: dict[str, bytes] | None = None) -> bytes:
     installed = distribution("linmodlib")
     info = f"linmodlib-{installed.version}.dist-info"
     files = {
@@ -35,14 +36,7 @@ def write_wheel(folder: Path, course: dict[str, bytes] | None = None) -> Path:
     files[f"{info}/WHEEL"] = _WHEEL
     rows = [f"{name},sha256={_digest(content)},{len(content)}\n" for name, content in files.items()]
     files[f"{info}/RECORD"] = "".join([*rows, f"{info}/RECORD,,\n"]).encode()
-
-    wheel = folder / wheel_name()
-    with ZipFile(wheel, "w") as archive:
-        for name, content in files.items():
-            entry = ZipInfo(name)  # dated 1980, so that equal contents give equal wheels
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, ZIP_DEFLATED)
-    return wheel
+    return zipped(files)
 
 
 def _digest(content: bytes) -> str:

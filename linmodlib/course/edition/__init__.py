@@ -3,7 +3,7 @@
 Every format is made from an edition and never from the course folder, so none can leak a solution.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,17 +15,13 @@ from linmodlib.course.edition.hidden import drop_unused_glue, undefined_names
 from linmodlib.course.edition.solutions import as_released, for_students
 from linmodlib.course.quiz.inclusion import included_files
 from linmodlib.course.run.outputs import bring_up_to_date
-from linmodlib.course.source.cells import is_python, prose, tags
+from linmodlib.course.source.cells import is_python, page_parts, tags
 from linmodlib.course.source.files import FileFinder, read_source
 from linmodlib.course.source.links import Links, address_of, located
-from linmodlib.course.source.markdown import find
 from linmodlib.course.source.markup import has_code, titled
-from linmodlib.course.source.project import Course
+from linmodlib.course.source.project import KERNEL, Course, Progress
 
-Progress = Callable[[str], None]
 Pages = dict[Path, NotebookNode]
-
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 @dataclass(frozen=True)
@@ -115,11 +111,10 @@ def _tagged(pages: Pages, tag: str) -> list[Path]:
 def _missing_pictures(
     page: NotebookNode, path: Path, course: Course, finder: FileFinder
 ) -> Iterator[str]:
-    for text in (text for cell in page.cells for text in prose(cell)):
-        for part in find(text, "image", "address"):
-            name = address_of(part.target) if part.kind == "image" or part.name == "img" else ""
-            if name and "*" not in name and not finder.has(located(name, path.parent, course.root)):
-                yield f"{course.name(path)}: WARNING: the picture {name} is not in the course."
+    for part in page_parts(page, "image", "address"):
+        name = address_of(part.target) if part.kind == "image" or part.name == "img" else ""
+        if name and "*" not in name and not finder.has(located(name, path.parent, course.root)):
+            yield f"{course.name(path)}: WARNING: the picture {name} is not in the course."
 
 
 def _list_loose_ends(pages: Pages, course: Course, progress: Progress) -> None:

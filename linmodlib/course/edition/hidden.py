@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
-from linmodlib.course.source.cells import code_cells, edit_prose, prose, tags
+from linmodlib.course.source.cells import code_cells, edit_prose, page_prose, prose, tags
 from linmodlib.course.source.code import variables
 from linmodlib.course.source.comments import without_comments
 
@@ -45,7 +45,7 @@ def drop_private_metadata(page: NotebookNode) -> None:
         pictures = cell.get("attachments", {})
         _keep(pictures, {name for name in pictures if f"attachment:{name}" in text})
     _keep(page.metadata, _PAGE_METADATA)
-    text = "\n".join(text for cell in page.cells for text in prose(cell))
+    text = "\n".join(page_prose(page))
     for holder in (page.metadata, page.metadata.get("myst") or {}):
         values = holder.get("substitutions") or {}
         _keep(values, _mentioned(values, text))
@@ -58,7 +58,7 @@ def drop_private_metadata(page: NotebookNode) -> None:
 
 def drop_unused_glue(pages: list[NotebookNode]) -> None:
     """`glue` keeps a value for the text to show, and that text may have been a solution."""
-    text = "\n".join(text for page in pages for cell in page.cells for text in prose(cell))
+    text = "\n".join(text for page in pages for text in page_prose(page))
     for page in pages:
         for cell in page.cells:
             for output in list(filter(_glue, cell.get("outputs", []))):

@@ -3,15 +3,14 @@
 A Canvas question takes one number, so each part is a group of its own, from which one is drawn.
 """
 
-import io
 from collections.abc import Iterable
 from hashlib import sha256
 from xml.etree.ElementTree import Element
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from linmodlib.course.quiz.markup import mathml
 from linmodlib.course.quiz.pools import Attacher, Pools, add, xml_bytes
 from linmodlib.course.quiz.variant import ACCURACY, Answer, Part, Variant
+from linmodlib.course.writing import zipped
 
 FILE = "canvas.zip"
 _RESPONSE = "response1"
@@ -40,11 +39,7 @@ def pool_bytes(pools: Pools, title: str) -> bytes:
         f"{quiz}/{quiz}.xml": xml_bytes(root),
         f"{quiz}/assessment_meta.xml": xml_bytes(_settings(quiz, title, marks)),
     }
-    package = io.BytesIO()
-    with ZipFile(package, "w") as archive:
-        for name, content in (files | attached).items():
-            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)
-    return package.getvalue()
+    return zipped(files | attached)
 
 
 def _fill_item(item: Element, variant: Variant, part: Part, attacher: Attacher) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from linmodlib.course.quiz.paper import METADATA, Paper
 from linmodlib.course.quiz.variant import ACCURACY, count_marks, read_number
 from linmodlib.course.source.escaping import markdown_text
+from linmodlib.course.source.project import KERNEL
 
 Notebook = dict[str, Any]
 
@@ -18,7 +19,6 @@ _INSTRUCTIONS = (
     f"{ACCURACY} Save the notebook, and hand it in under the same file name."
 )
 _IMPORTS = "import io\n\nimport numpy as np\nimport pandas as pd\n\nimport linmodlib as lml"
-_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _ASSIGNMENT = re.compile(r"^([ \t]*)answer_(\d+[a-z])[ \t]*([-+*/]*)=(?!=)([^#\n]*)", re.MULTILINE)
 _PRINTED = re.compile(r"^Answer (\d+[a-z]):(.*)", re.MULTILINE)
 _BLANK = ("", "...", "Ellipsis", "None")
@@ -32,7 +32,7 @@ def notebook_bytes(paper: Paper, title: str) -> bytes:
         for number, (kind, source) in enumerate(_cells(paper, title))
     ]
     ours = {"student": paper.student.id, "data_checksum": paper.checksum}
-    metadata = {"kernelspec": _KERNEL, METADATA: ours}
+    metadata = {"kernelspec": KERNEL, METADATA: ours}
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
 

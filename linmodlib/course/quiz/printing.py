@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 from base64 import b64decode
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +17,7 @@ from linmodlib.course.quiz.markup import folded, markdown_table, parser
 from linmodlib.course.quiz.paper import Paper
 from linmodlib.course.quiz.variant import ACCURACY, count_marks
 from linmodlib.course.quiz.widget import ASSETS
+from linmodlib.course.source.project import Progress
 from linmodlib.errors import LinmodError
 
 _PARSER = parser()
@@ -37,7 +38,7 @@ _AROUND = {
 
 
 def write_papers(
-    papers: list[Paper], title: str, each: Path, together: Path, progress: Callable[[str], None]
+    papers: list[Paper], title: str, each: Path, together: Path, progress: Progress
 ) -> None:
     """Write a PDF for each student in one folder, and all of them in one file for the printer."""
     if not shutil.which("xelatex"):

@@ -3,12 +3,12 @@
 import hmac
 import json
 import secrets
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from linmodlib.course.render.output import Destination, Label
-from linmodlib.course.source.project import RECORD, CourseError
+from linmodlib.course.source.project import RECORD, CourseError, Progress
+from linmodlib.course.writing import write_all
 
 SECRET = ".secret"  # hidden, so that no build ever copies it
 _SHORTEST_SECRET = 32
@@ -20,7 +20,7 @@ def course_root(question: Path) -> Path:
     return next((up for up in (folder, *folder.parents) if (up / "_toc.yml").is_file()), folder)
 
 
-def read_secret(root: Path, key: Path, progress: Callable[[str], None]) -> str:
+def read_secret(root: Path, key: Path, progress: Progress) -> str:
     """The secret with which a key was made, or else the course's, which is made if need be."""
     path = key / SECRET if (key / SECRET).exists() else root / ".linmodlib" / SECRET
     if not path.exists():
@@ -68,9 +68,4 @@ def write_private(path: Path, content: bytes) -> None:
     if not ignored.exists() or line.encode() not in ignored.read_bytes().splitlines():
         with ignored.open("a", encoding="utf-8") as file:
             file.write(f"\n{line}\n")
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_all({path: content})

@@ -1,6 +1,6 @@
 """`linmodlib quiz`: set questions for credit, as pools or as a paper for each student."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,11 +21,10 @@ from linmodlib.course.quiz.private import (
 from linmodlib.course.quiz.question import Question, question_files, read_question
 from linmodlib.course.quiz.roster import read_roster
 from linmodlib.course.quiz.variant import Variant
-from linmodlib.course.source.project import CourseError, load_course
+from linmodlib.course.source.project import CourseError, Progress, load_course
 from linmodlib.errors import LinmodError, listing
 
 MOST_VARIANTS = 5000
-Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)

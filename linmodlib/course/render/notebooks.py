@@ -2,13 +2,12 @@
 
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from nbformat import NotebookNode
 
-from linmodlib.course.copies.wheel import write_wheel
+from linmodlib.course.copies.wheel import wheel_bytes, wheel_name
 from linmodlib.course.edition import KERNEL, Edition
 from linmodlib.course.render import ASSETS, Job
 from linmodlib.course.render.strict import report_warnings
@@ -121,9 +120,7 @@ def _contents(edition: Edition) -> dict[str, bytes]:
 
 @cache
 def _library() -> tuple[str, bytes]:
-    with TemporaryDirectory() as scratch:
-        wheel = write_wheel(Path(scratch))
-        return wheel.name, wheel.read_bytes()
+    return wheel_name(), wheel_bytes()
 
 
 def _needs_sphinx(path: Path, page: NotebookNode) -> bool:

@@ -7,7 +7,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,12 +16,13 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 import linmodlib
+from linmodlib.course.source.project import Progress
 
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
 @contextmanager
-def workspace(root: Path, progress: Callable[[str], None]) -> Iterator[Path]:
+def workspace(root: Path, progress: Progress) -> Iterator[Path]:
     """The cache folder of one course, for one build at a time."""
     home = Path(os.environ.get("LINMODLIB_CACHE") or user_cache_path()).resolve() / "linmodlib"
     folder = home / f"course-{fingerprint(root)}"

@@ -12,7 +12,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, NbvalKernelspecManager
 
-from linmodlib.course.source.cells import describe_cell, is_python
+from linmodlib.course.source.cells import describe, is_python
 from linmodlib.course.source.project import CourseError, read_yaml, root_above
 
 CELL_SECONDS = 600
@@ -20,7 +20,7 @@ CELL_SECONDS = 600
 
 def execute(notebook: NotebookNode, path: Path) -> None:
     """Replace a notebook's outputs with fresh ones, working in the folder of `path`."""
-    started: list[int] = []
+    started: list[str] = []
     client = NotebookClient(
         notebook,
         km=AsyncKernelManager(
@@ -29,7 +29,7 @@ def execute(notebook: NotebookNode, path: Path) -> None:
         timeout=cell_seconds(notebook, path),
         record_timing=False,
         coalesce_streams=True,
-        on_cell_execute=lambda cell, cell_index: started.append(cell_index),
+        on_cell_execute=lambda cell, cell_index: started.append(describe(cell, cell_index)),
     )
     try:
         _run_cells(client, path.parent)
@@ -38,7 +38,7 @@ def execute(notebook: NotebookNode, path: Path) -> None:
             f"{path.name} needs the kernel {error.name!r}. Install it, or choose Python."
         ) from error
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        place = f"{path.name}, {describe_cell(notebook, started[-1])}" if started else path.name
+        place = ", ".join([path.name, *started[-1:]])
         cause = _cause(error, client.timeout)
         raise CourseError(f"{place}: {cause}\nCorrect the cell and try again.") from error
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Callable
 from copy import deepcopy
 from fnmatch import fnmatch
 from pathlib import Path
@@ -15,7 +14,8 @@ from linmodlib.course.run.cache import file_states, fingerprint, library_state
 from linmodlib.course.run.execute import execute
 from linmodlib.course.source.cells import code_cells, read_notebook, tags
 from linmodlib.course.source.files import FileFinder, outside_files
-from linmodlib.course.source.project import Course, CourseError, root_above
+from linmodlib.course.source.project import Course, CourseError, Progress, root_above
+from linmodlib.course.writing import write_all
 
 STAMP = "linmodlib"  # in a notebook's metadata: which code and files gave the stored outputs
 _RUNNING_TAGS = {"raises-exception", "skip-execution"}
@@ -33,7 +33,7 @@ def bring_up_to_date(
     course: Course,
     finder: FileFinder,
     cache: Path,
-    progress: Callable[[str], None],
+    progress: Progress,
 ) -> list[str]:
     """Run a page if need be, as Jupyter Book's `execute` settings allow. Return any warnings."""
     settings = course.config.get("execute") or {}
@@ -74,9 +74,7 @@ def _failed(cell: NotebookNode) -> bool:
     return raised and "raises-exception" not in tags(cell)
 
 
-def _run(
-    page: NotebookNode, path: Path, inputs: set[Path], cache: Path, say: Callable[[str], None]
-) -> None:
+def _run(page: NotebookNode, path: Path, inputs: set[Path], cache: Path, say: Progress) -> None:
     """Fill in a page's outputs, from the last run if its code and data are unchanged."""
     code = [(cell.source, sorted(tags(cell) & _RUNNING_TAGS)) for cell in code_cells(page)]
     key = fingerprint(code, file_states(inputs), library_state())
@@ -86,11 +84,8 @@ def _run(
         say(f"Running {path.name}")
         last = deepcopy(page)
         execute(last, path)
-        cache.mkdir(exist_ok=True)
-        draft = stored.with_suffix(".part")
-        metadata = {**last.metadata, "key": key}
-        nbformat.write(new_notebook(cells=last.cells, metadata=metadata), draft)
-        draft.replace(stored)
+        kept = new_notebook(cells=last.cells, metadata={**last.metadata, "key": key})
+        write_all({stored: nbformat.writes(kept).encode()})
     for cell, ran in zip(code_cells(page), code_cells(last), strict=True):
         cell.outputs, cell.execution_count = ran.outputs, ran.execution_count
     for name in ("language_info", "widgets"):

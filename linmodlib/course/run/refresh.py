@@ -1,7 +1,5 @@
 """Run the notebooks and store their outputs."""
 
-import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 import nbformat
@@ -11,10 +9,11 @@ from linmodlib.course.run.outputs import stamp
 from linmodlib.course.source.cells import read_notebook
 from linmodlib.course.source.numbering import renumber
 from linmodlib.course.source.pages import named_pages
-from linmodlib.course.source.project import CourseError, read_text
+from linmodlib.course.source.project import CourseError, Progress, read_text
+from linmodlib.course.writing import write_all
 
 
-def refresh(path: Path, progress: Callable[[str], None] = lambda message: None) -> list[Path]:
+def refresh(path: Path, progress: Progress = lambda message: None) -> list[Path]:
     """Store fresh outputs in one notebook or in all of a course's; return those that changed.
 
     Nothing is written until every notebook has run, so a failure leaves them all as they were.
@@ -28,8 +27,7 @@ def refresh(path: Path, progress: Callable[[str], None] = lambda message: None) 
     for page in changed:
         if read_text(page) != texts[page][0]:
             raise CourseError(f"{page.name} was edited meanwhile. Nothing was stored: run again.")
-    for page in changed:
-        _replace(page.resolve(), texts[page][1])
+    write_all({page: texts[page][1].encode() for page in changed})
     return changed
 
 
@@ -48,14 +46,3 @@ def _with_fresh_outputs(page: Path) -> str:
                 output.data.pop("application/javascript", None)
     stamp(notebook, page)
     return str(nbformat.writes(notebook)) + "\n"
-
-
-def _replace(page: Path, text: str) -> None:
-    """Swap the whole file at once, so that an interruption cannot leave half a notebook."""
-    draft = page.with_name(f".{page.name}.new")
-    try:
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        shutil.copymode(page, draft)
-        draft.replace(page)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ from myst_nb.core.read import (
 )
 from nbformat import NotebookNode
 
+from linmodlib.course.source.markdown import Part, find
 from linmodlib.course.source.project import CourseError, read_text
 
 
@@ -20,9 +21,10 @@ def read_notebook(path: Path) -> NotebookNode:
     text = read_text(path)
     try:
         if path.suffix == ".md":
-            return read_myst_markdown_notebook(text or "<!-- -->", path=path)
-        with warnings.catch_warnings(action="ignore"):  # about cell ids, which nbformat supplies
-            notebook = nbformat.reads(text, as_version=4)
+            notebook = read_myst_markdown_notebook(text or "<!-- -->", path=path)
+        else:
+            with warnings.catch_warnings(action="ignore"):  # about cell ids, which nbformat adds
+                notebook = nbformat.reads(text, as_version=4)
         for cell in notebook.cells:  # nbformat joins the lines of a source, but not of metadata
             if isinstance(lines := cell.metadata.get("slide_text"), list):
                 cell.metadata.slide_text = "\n".join(str(line).rstrip("\n") for line in lines)
@@ -51,6 +53,15 @@ def prose(cell: NotebookNode) -> list[str]:
     return [text for text in texts if text and isinstance(text, str)]
 
 
+def page_prose(page: NotebookNode) -> list[str]:
+    return [text for cell in page.cells for text in prose(cell)]
+
+
+def page_parts(page: NotebookNode, *kinds: str) -> list[Part]:
+    """The parts of these kinds in all of a page's Markdown."""
+    return [part for text in page_prose(page) for part in find(text, *kinds)]
+
+
 def edit_prose(cell: NotebookNode, edit: Callable[[str], str]) -> None:
     if cell.cell_type == "markdown":
         cell.source = edit(cell.source)
@@ -69,10 +80,6 @@ def is_python(page: NotebookNode) -> bool:
 
 def is_solution(cell: NotebookNode) -> bool:
     return bool(tags(cell) & {"solution", "solutions"})
-
-
-def describe_cell(notebook: NotebookNode, index: int) -> str:
-    return describe(notebook.cells[index], index)
 
 
 def describe(cell: NotebookNode, index: int) -> str:

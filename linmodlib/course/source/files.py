@@ -9,7 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from linmodlib.course.source.cells import code_cells, prose, read_notebook
+from linmodlib.course.source.cells import code_cells, page_prose, read_notebook
 from linmodlib.course.source.code import ANY, file_names
 from linmodlib.course.source.links import address_of, label_and_target, located
 from linmodlib.course.source.markdown import html_addresses, parse
@@ -154,7 +154,7 @@ def _names(page: NotebookNode) -> set[str]:
 def _targets(page: NotebookNode, is_rst: bool) -> Iterator[tuple[str, bool]]:
     """Each path in a page's text, and whether the file is embedded in the page."""
     yield from ((name, False) for name in addresses_in_outputs(page))
-    for text in (text for cell in page.cells for text in prose(cell)):
+    for text in page_prose(page):
         rst = [text] if is_rst else []
         for part in parse(text):
             if part.kind in ("link", "image", "definition", "address"):

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from nbformat import NotebookNode
 
-from linmodlib.course.source.cells import edit_prose, prose
+from linmodlib.course.source.cells import edit_prose, page_prose
 from linmodlib.course.source.markdown import Part, Span, find, rewrite
 from linmodlib.course.source.project import PAGE_SUFFIXES, folded
 
@@ -55,7 +55,7 @@ class Links:
         return page
 
     def sentences_to_omitted(self, page: NotebookNode) -> Iterator[str]:
-        for text in (text for cell in page.cells for text in prose(cell)):
+        for text in page_prose(page):
             for part, _, new in self._to_pages(text):
                 if new is None and part.kind != "definition":
                     yield _sentence(text, part)

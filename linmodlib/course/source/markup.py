@@ -8,7 +8,7 @@ import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from linmodlib.course.source.cells import prose, tags
+from linmodlib.course.source.cells import page_parts, tags
 from linmodlib.course.source.escaping import markdown_text
 from linmodlib.course.source.markdown import Part, find
 
@@ -34,8 +34,7 @@ def _blocks(page: NotebookNode, kind: str) -> list[Part]:
 
 
 def directive_names(page: NotebookNode) -> set[str]:
-    texts = (text for cell in page.cells for text in prose(cell))
-    return {part.name for text in texts for part in find(text, "directive")}
+    return {part.name for part in page_parts(page, "directive")}
 
 
 def has_code(page: NotebookNode) -> bool:

@@ -15,6 +15,7 @@ from itertools import count
 
 from nbformat import NotebookNode
 
+from linmodlib.course.source.cells import edit_prose, prose
 from linmodlib.course.source.markdown import is_verbatim, parse, rewrite
 
 ANCHOR = re.compile(r'<a (?:id|name)="(?P<name>[^"]+)"></a>')
@@ -34,36 +35,29 @@ _LINK = re.compile(
 def renumber(notebook: NotebookNode) -> None:
     """Write the right number in every caption, tag and link."""
     numbers = _numbers(notebook)
-    for index, text in _texts(notebook):
-        cell = notebook.cells[index]
-        if text is cell.source:
-            cell.source = _renumbered(text, numbers)
-        else:
-            cell.metadata.slide_text = _renumbered(text, numbers)
+    for cell in notebook.cells:
+        edit_prose(cell, lambda text: _renumbered(text, numbers))
 
 
 def out_of_step(notebook: NotebookNode) -> Iterator[tuple[int, str]]:
     """The cells with a wrong number, a name used twice, or a link to nothing."""
     numbers, seen = _numbers(notebook), set[str]()
-    for index, text in _texts(notebook):
-        if text is notebook.cells[index].source:
-            for found in _matches(_NUMBERED, text):
-                if found["name"] in seen:
-                    yield index, f"{found['name']} is the name of an earlier one. Rename it."
-                seen.add(found["name"])
-        for link in _matches(_LINK, text):
-            if link["name"] not in numbers:
-                yield index, f"{link[0]} leads to no numbered figure or equation of this page."
-        if _renumbered(text, numbers) != text:
-            yield index, "a figure or equation has the wrong number. Run `linmodlib refresh`."
-
-
-def _texts(notebook: NotebookNode) -> Iterator[tuple[int, str]]:
     for index, cell in enumerate(notebook.cells):
-        if cell.cell_type == "markdown":
-            yield index, cell.source
-        if isinstance(cell.metadata.get("slide_text"), str):
-            yield index, cell.metadata.slide_text
+        for found in _numbered(cell):
+            if found["name"] in seen:
+                yield index, f"{found['name']} is the name of an earlier one. Rename it."
+            seen.add(found["name"])
+        for text in prose(cell):
+            for link in _matches(_LINK, text):
+                if link["name"] not in numbers:
+                    yield index, f"{link[0]} leads to no numbered figure or equation of this page."
+            if _renumbered(text, numbers) != text:
+                yield index, "a figure or equation has the wrong number. Run `linmodlib refresh`."
+
+
+def _numbered(cell: NotebookNode) -> list[re.Match[str]]:
+    """A cell's figures and equations. Its text for the slides only repeats them."""
+    return _matches(_NUMBERED, cell.source) if cell.cell_type == "markdown" else []
 
 
 def _matches(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
@@ -80,8 +74,7 @@ def _matches(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
 
 def _numbers(notebook: NotebookNode) -> dict[str, int]:
     counters = {"fig": count(1), "eq": count(1)}
-    texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    places = [found for text in texts for found in _matches(_NUMBERED, text)]
+    places = [found for cell in notebook.cells for found in _numbered(cell)]
     return {found["name"]: next(counters[found["kind"]]) for found in places}
 
 

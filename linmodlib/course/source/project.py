@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,11 @@ from linmodlib.errors import LinmodError, suggestion
 PAGE_SUFFIXES = (".ipynb", ".md", ".rst")
 RECORD = ".linmodlib-build.json"  # marks a folder as a build's output
 QUESTIONS = "lectures/questions"  # they hold their answers, so no edition has them
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _SECTIONS = ("execute", "html", "latex", "sphinx", "parse", "repository", "launch_buttons")
 _OWN_SETTINGS = ("release_solutions", "hand_out", "keep_back")
+
+Progress = Callable[[str], None]  # tells the user of a step or a warning
 
 
 class CourseError(LinmodError):
@@ -86,7 +89,8 @@ def load_course(folder: Path) -> Course:
     pages = dict.fromkeys(_pages_from(root, site_map, site_map.root.docname))
     for page in pages:
         refuse_question(page, root)
-    return Course(root, config, _respelled(toc, root), tuple(pages))
+    respelled = map_pages(toc, lambda entry: find_page(root, entry).relative_to(root).as_posix())
+    return Course(root, config, respelled, tuple(pages))
 
 
 def refuse_question(page: Path, root: Path) -> None:
@@ -118,10 +122,6 @@ def read_text(path: Path) -> str:
         raise CourseError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
 
 
-class _RepeatedKey(Exception):
-    pass
-
-
 class _Loader(yaml.SafeLoader):
     """YAML keeps the last of two equal keys, so deleting a caption would drop a whole part."""
 
@@ -129,24 +129,23 @@ class _Loader(yaml.SafeLoader):
         names = [key.value for key, _ in node.value]
         for number, (key, _) in enumerate(node.value):
             if key.value in names[:number]:
-                raise _RepeatedKey(f"line {key.start_mark.line + 1}: `{key.value}:` comes twice.")
+                raise CourseError(
+                    f"line {key.start_mark.line + 1}: `{key.value}:` comes twice. "
+                    "Merge the two, or restore the line above it that was deleted."
+                )
         return super().construct_mapping(node, deep)
 
-    def construct_day(self, node: yaml.ScalarNode) -> str:
-        """Dates stay text: YAML's own reading of 2027-02-30 is an error that names no line."""
-        return str(node.value)
 
-
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_day)
+# Dates stay text: YAML's own reading of 2027-02-30 is an error that names no line.
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        settings = yaml.load(read_text(path), _Loader) or {}
-    except _RepeatedKey as error:
-        raise CourseError(
-            f"{path.name}, {error} Merge the two, or restore the line above it that was deleted."
-        ) from error
+        settings = yaml.load(text, _Loader) or {}
+    except CourseError as error:
+        raise CourseError(f"{path.name}, {error}") from error
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path.name}, line {mark.line + 1}" if mark else path.name
@@ -184,16 +183,14 @@ def _pages_from(root: Path, site_map: SiteMap, entry: str) -> Iterator[Path]:
                 yield from (page for page in pages if not page.is_relative_to(root / QUESTIONS))
 
 
-def _respelled(toc: Any, root: Path) -> Any:
-    """The table of contents with each page under its file's own name."""
+def map_pages(toc: Any, rename: Callable[[str], str]) -> Any:
+    """A table of contents with another name for each page."""
     if isinstance(toc, list):
-        return [_respelled(entry, root) for entry in toc]
+        return [map_pages(entry, rename) for entry in toc]
     if not isinstance(toc, dict):
         return toc
     return {
-        key: find_page(root, value).relative_to(root).as_posix()
-        if key in ("file", "root")
-        else _respelled(value, root)
+        key: rename(value) if key in ("file", "root") else map_pages(value, rename)
         for key, value in toc.items()
     }
 
