@@ -146,7 +146,7 @@ def _publish(options: argparse.Namespace) -> int:
 def _check(options: argparse.Namespace) -> int:
     from linmodlib.course.check import check
 
-    problems = check(options.path, progress=_reporter()).problems
+    problems = check(options.path, progress=_reporter())
     for problem in problems:
         print(problem)
     print(f"Problems found: {len(problems)}." if problems else "All checks passed.")
@@ -164,16 +164,7 @@ def _refresh(options: argparse.Namespace) -> int:
 def _update(options: argparse.Namespace) -> int:
     from linmodlib.course.copies.update import update
 
-    done = update(options.path)
-    print(f"Files added: {len(done.added)}. Files changed: {len(done.changed)}.")
-    if done.unlisted:
-        print("Your _toc.yml is as it was. To use a new page, add its line:")
-        print(*(f"  - file: {page}" for page in done.unlisted), sep="\n")
-    if done.conflicts:
-        names = ", ".join(dict.fromkeys(name for name, _ in done.conflicts))
-        print(f"We both changed {names}. Your version stays; {done.report} shows ours.")
-    if done.changed:
-        print("Now run `linmodlib refresh` and `linmodlib check`.")
+    print(*update(options.path), sep="\n")
     return 0
 
 

@@ -50,7 +50,7 @@ def test_the_contents_list_every_page():
 
 @each(PAGES)
 def test_outputs_are_current_and_quoted_correctly(page):
-    assert [str(problem) for problem in check(page).problems] == []
+    assert check(page) == []
 
 
 @cache

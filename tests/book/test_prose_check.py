@@ -139,9 +139,9 @@ def test_a_markdown_page_is_checked_against_the_chapters_it_links_to(tmp_path):
     page.write_text(
         "---\ngiven: [21.3456]\n---\n[Beer](beer.ipynb): 21.274, not 21.3456.\n21.275\n"
     )
-    (problem,) = check(page).problems
-    assert problem.place == "line 5"
-    assert "21.275" in problem.message
+    (problem,) = check(page)
+    assert "page.md, line 5: " in problem
+    assert "21.275" in problem
 
 
 @pytest.mark.parametrize("suffix", [".md", ".ipynb"])
@@ -153,4 +153,4 @@ def test_a_syllabus_is_left_alone_but_for_the_results_that_it_quotes(tmp_path, s
     )
     page = tmp_path / f"syllabus{suffix}"
     page.write_text(syllabus, "utf-8") if suffix == ".md" else write(page, text(syllabus))
-    assert [p.message.split()[3] for p in check(page).problems] == ["21.275,", "28,"]
+    assert [p.partition("the text says ")[2].split()[0] for p in check(page)] == ["21.275,", "28,"]

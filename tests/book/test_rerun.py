@@ -15,10 +15,6 @@ from linmodlib.errors import LinmodError
 MYST = "# Mine\n\n```{{code-cell}}\n{source}\n```\n\nIt is {quoted}.\n"
 
 
-def messages(path):
-    return [str(problem) for problem in check(path).problems]
-
-
 def course(folder, *chapters):
     (folder / "_config.yml").write_text("title: Tiny\n")
     (folder / "index.md").write_text("# Tiny\n")
@@ -32,14 +28,14 @@ def test_a_changed_output_is_reported_with_its_old_and_new_value(tmp_path):
     page = write(
         tmp_path / "beer [é].ipynb", text("# Beer"), code("print(8, 21.274)", prints="8 21.275")
     )
-    (message,) = messages(page)
+    (message,) = check(page)
     assert "beer [é].ipynb, cell 2" in message
     assert "21.275 is now 21.274" in message
 
 
 def test_only_the_first_failing_cell_is_reported(tmp_path):
     page = write(tmp_path / "a.ipynb", code("x = 1 / 0", prints=""), code("x", prints="1"))
-    (message,) = messages(page)
+    (message,) = check(page)
     assert "cell 1" in message
     assert "ZeroDivisionError" in message
 
@@ -55,14 +51,14 @@ def test_only_the_first_failing_cell_is_reported(tmp_path):
     ],
 )
 def test_a_cell_cannot_escape_the_comparison(tmp_path, cell, complaint):
-    (message,) = messages(write(tmp_path / "a.ipynb", cell))
+    (message,) = check(write(tmp_path / "a.ipynb", cell))
     assert complaint in message
 
 
 def test_markdown_chapters_are_run_and_their_prose_checked(tmp_path):
     (tmp_path / "wrong.md").write_text(MYST.format(source="print(85 / 4)", quoted="21.52"))
     (tmp_path / "broken.md").write_text(MYST.format(source="nothing", quoted="1"))
-    wrong, broken = messages(course(tmp_path, "wrong", "broken"))
+    wrong, broken = check(course(tmp_path, "wrong", "broken"))
     assert wrong.startswith("wrong.md, cell 3")
     assert "21.52" in wrong and "21.25" in wrong
     assert broken.startswith("broken.md") and "NameError" in broken
@@ -83,7 +79,7 @@ def test_refresh_stores_outputs_that_pass_and_then_changes_nothing(tmp_path, mon
     assert printed.outputs[0].text == "21.274\nmg\n"
     assert "image/png" in plotted.outputs[0].data
     assert refresh(page) == []
-    assert messages(page) == []
+    assert check(page) == []
     assert page.read_bytes() == stored
 
 
@@ -127,9 +123,9 @@ def test_what_differs_at_every_run_passes_and_a_real_change_beside_it_fails(tmp_
     first = code("x = float(open('value.txt').read())")
     page = write(tmp_path / "a.ipynb", first, *map(code, NOISY.values()))
     refresh(page)
-    assert messages(page) == []
+    assert check(page) == []
     value.write_text("21.7")
-    assert ["21.5 is now 21.7" in message for message in messages(page)] == [True] * len(NOISY)
+    assert ["21.5 is now 21.7" in message for message in check(page)] == [True] * len(NOISY)
 
 
 def test_the_command_needs_no_listing_of_the_folders_above_and_no_greek_console(tmp_path):

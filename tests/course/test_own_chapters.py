@@ -107,5 +107,5 @@ def test_check_accepts_a_semicolon_and_any_memory_address_but_not_another_object
     notebook.cells[1].outputs[0].data["text/plain"] = "<object at 0x7f0000000010>"
     notebook.cells[2].outputs[0].data["text/plain"] = "<Fit at 0x7f0000000010>"
     nbformat.write(notebook, page)
-    (problem,) = check(page).problems
-    assert "cell 3" in problem.place
+    (problem,) = check(page)
+    assert ", cell 3 (" in problem

@@ -160,7 +160,7 @@ def test_the_wheel_of_a_new_copy_is_the_base(tmp_path, release, monkeypatch):
     page.write_bytes(page.read_bytes().replace(b"# Welcome", b"# Hello").replace(b"\n", b"\r\n"))
     later = release | {"book/welcome.md": release["book/welcome.md"] + b"\nA correction.\n"}
     monkeypatch.setattr(updating, "starter_files", lambda: later)
-    assert updating.update(root).changed == ["book/welcome.md"]
+    assert updating.update(root)[0] == "Files added: 0. Files changed: 1."
     assert page.read_bytes() == later["book/welcome.md"].replace(b"# Welcome", b"# Hello")
 
 

@@ -159,7 +159,7 @@ def test_a_stored_notebook_has_the_titles_alone_and_passes_the_check(tmp_path):
     live = nbformat.v4.new_output("display_data", {"application/javascript": "practise()"})
     notebook.cells[1].outputs.append(live)
     nbformat.write(notebook, chapter)
-    assert check(chapter).problems == []
+    assert check(chapter) == []
 
 
 def test_setting_a_practice_question_for_credit_is_pointed_out(course, tmp_path, capsys):

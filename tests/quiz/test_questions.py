@@ -11,11 +11,12 @@ from quiz.samples import TWO_DIETS, write_question, write_text
 from scipy import stats
 
 from linmodlib.course.cli import main
-from linmodlib.course.quiz.checking import question_fault
+from linmodlib.course.quiz.checking import check_question
 from linmodlib.course.quiz.drawing import draw
 from linmodlib.course.quiz.fields import fill
 from linmodlib.course.quiz.question import read_question
 from linmodlib.course.quiz.variant import Answer, Part, read_number
+from linmodlib.errors import LinmodError
 
 
 def variants(path, count=1):
@@ -105,8 +106,10 @@ def test_fields_and_comments(tmp_path, story, shown):
 )
 def test_check_says_what_is_wrong(tmp_path, written, complaint):
     path = write_question(tmp_path, **written)
-    assert str(fault := question_fault(path)).startswith(str(path))
-    assert complaint in str(fault)
+    with pytest.raises(LinmodError) as fault:
+        check_question(path)
+    assert str(fault.value).startswith(str(path))
+    assert complaint in str(fault.value)
 
 
 def test_check_of_a_course_names_the_question_and_a_seed_that_fails(tmp_path, capsys):

@@ -5,7 +5,7 @@ import json
 import pytest
 from quiz.ask_r import HERE, QUESTIONS, SEEDS
 
-from linmodlib.course.quiz.checking import question_fault
+from linmodlib.course.quiz.checking import check_question
 from linmodlib.course.quiz.drawing import draw
 from linmodlib.course.quiz.question import question_files, read_question
 
@@ -16,7 +16,7 @@ each_question = pytest.mark.parametrize(
 
 @each_question
 def test_it_passes_the_check(path):
-    assert question_fault(path, seeds=6) is None
+    check_question(path, seeds=6)  # raises what it finds
 
 
 @each_question

@@ -1,7 +1,6 @@
 """Bring the installed release's corrections and new chapters into an instructor's edited copy."""
 
 import re
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -11,7 +10,7 @@ from packaging.utils import parse_wheel_filename
 
 from linmodlib.course.copies.init import course_source, starter_files
 from linmodlib.course.copies.merge import Conflict, merge_notebooks, merge_text
-from linmodlib.course.copies.wheel import IN_WHEEL
+from linmodlib.course.copies.wheel import IN_WHEEL, wheel_name
 from linmodlib.course.source.cells import read_notebook
 from linmodlib.course.source.project import CourseError
 from linmodlib.course.writing import write_all
@@ -21,61 +20,56 @@ CONTENTS = "_toc.yml"
 _MERGED_DESPITE_CONFLICTS = (".md", ".txt")
 
 
-@dataclass
-class Update:
-    """What an update did."""
-
-    added: list[str] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
-    unlisted: list[str] = field(default_factory=list)
-    """New pages that the instructor's own table of contents does not list."""
-    conflicts: list[tuple[str, Conflict]] = field(default_factory=list)
-    report: str = ""
-
-
-def update(folder: Path) -> Update:
+def update(folder: Path) -> list[str]:
+    """Update a copy, and return the lines of a report."""
     root = folder.resolve()
     ours = starter_files()
-    (new_wheel,) = (name for name in ours if name.endswith(".whl"))
-    wheel = _their_wheel(root, Path(new_wheel).name)
+    new_wheel = f"binder/{wheel_name()}"
+    wheel = _their_wheel(root)
     base = _base(wheel)
-    done, files = Update(), dict[str, bytes | None]()
+    added, changed, conflicts = {}, {}, []
     for name in sorted(ours.keys() - {new_wheel}):
         path = root / name
         if not path.exists():
             if name not in base:  # otherwise the instructor deleted it
-                files[name] = ours[name]
-                done.added.append(name)
+                added[name] = ours[name]
             continue
-        content, conflicts = _merged(path, base.get(name), ours[name])
+        content, clashes = _merged(path, base.get(name), ours[name])
         if path.suffix != ".ipynb":
-            content = content.replace(wheel.name.encode(), Path(new_wheel).name.encode())
-        done.conflicts += [(name, conflict) for conflict in conflicts]
+            content = content.replace(wheel.name.encode(), wheel_name().encode())
+        conflicts += [(name, clash) for clash in clashes]
         if content != path.read_bytes():
-            files[name] = content
-            done.changed.append(name)
-    contents = files.get(CONTENTS) or (root / CONTENTS).read_bytes()
-    pages = {re.sub(r"\.(md|ipynb)$", "", name) for name in done.added} & _words(ours[CONTENTS])
-    done.unlisted = sorted(pages - _words(contents))
-    if done.conflicts:
-        names = (f"update-conflicts{f'-{n}' if n > 1 else ''}.md" for n in count(1))
-        done.report = next(name for name in names if not (root / name).exists())
-        files[done.report] = _report(done.conflicts).encode()
+            changed[name] = content
+
+    files: dict[Path, bytes | None] = {root / name: x for name, x in (added | changed).items()}
+    said = [f"Files added: {len(added)}. Files changed: {len(changed)}."]
+    pages = {re.sub(r"\.(md|ipynb)$", "", name) for name in added} & _words(ours[CONTENTS])
+    if unlisted := pages - _words(changed.get(CONTENTS) or (root / CONTENTS).read_bytes()):
+        said.append("Your _toc.yml is as it was. To use a new page, add its line:")
+        said += [f"  - file: {page}" for page in sorted(unlisted)]
+    if conflicts:
+        reports = (root / f"update-conflicts{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+        report = next(path for path in reports if not path.exists())
+        files[report] = _report(conflicts).encode()
+        names = ", ".join(dict(conflicts))
+        said.append(f"We both changed {names}. Your version stays; {report.name} shows ours.")
+    if changed:
+        said.append("Now run `linmodlib refresh` and `linmodlib check`.")
     # The wheel goes last: while the old one is there, running again finishes the job.
-    files[new_wheel] = ours[new_wheel]
-    files.setdefault(f"binder/{wheel.name}", None)
-    write_all({root / name: content for name, content in files.items()})
-    return done
+    files[root / new_wheel] = ours[new_wheel]
+    files.setdefault(wheel, None)
+    write_all(files)
+    return said
 
 
-def _their_wheel(root: Path, installed: str) -> Path:
+def _their_wheel(root: Path) -> Path:
     wheels = {parse_wheel_filename(p.name)[1]: p for p in root.glob("binder/linmodlib-*.whl")}
     if not wheels or not (root / CONTENTS).is_file():
         raise CourseError(
             f"{root} is not a course made by `linmodlib init`: it needs {CONTENTS}, and the "
             "wheel in binder/ that tells which release it came from."
         )
-    if max(wheels) > (version := parse_wheel_filename(installed)[1]):
+    if max(wheels) > (version := parse_wheel_filename(wheel_name())[1]):
         raise CourseError(
             f"This course comes from linmodlib {max(wheels)}, and {version} is installed. "
             "Install the newer release first."

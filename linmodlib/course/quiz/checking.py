@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from linmodlib.course.quiz.drawing import commonest, draw
-from linmodlib.course.quiz.question import Question, QuestionError, question_files, read_question
+from linmodlib.course.quiz.question import question_files, read_question
 from linmodlib.course.source.project import load_course
 from linmodlib.errors import LinmodError
 
@@ -28,32 +28,22 @@ def _has_parts(path: Path) -> bool:
     return bool(re.search(rb"(?m)^(:::+|```+) *\{(number|choice)\}", path.read_bytes()))
 
 
-def question_fault(path: Path, seeds: int = SEEDS) -> QuestionError | None:
-    """The first thing wrong with a question, with its file and the seed, if anything is."""
-    try:
-        _try(read_question(path), seeds)
-    except QuestionError as error:
-        return error
-    return None
-
-
-def _try(question: Question, seeds: int) -> None:
-    rejections = []
+def check_question(path: Path, seeds: int = SEEDS) -> None:
+    """Raise the first thing that is wrong with a question, naming its file and the seed."""
+    question, rejections = read_question(path), []
     for seed in range(seeds):
         drawn = draw(question, seed, pictures=False)
         rejections += drawn.rejections
         try:
             drawn.variant.in_html()
         except LinmodError as error:
-            raise QuestionError(question.path, f"seed {seed}", str(error)) from error
+            raise LinmodError(f"{path}, seed {seed}: {error}") from error
         if seed == 0 and draw(question, seed, pictures=False).variant != drawn.variant:
-            raise QuestionError(
-                question.path, "seed 0", "two draws differ. Take all that is random from `rng`."
+            raise LinmodError(
+                f"{path}, seed 0: two draws differ. Take all that is random from `rng`."
             )
     if len(rejections) > _MOST_REJECTIONS * seeds:
-        raise QuestionError(
-            question.path,
-            "",
-            f"a fair variant takes {len(rejections) // seeds} draws, mostly as "
-            f"{commonest(rejections)}. Change how the data are drawn.",
+        raise LinmodError(
+            f"{path}: a fair variant takes {len(rejections) // seeds} draws, mostly as "
+            f"{commonest(rejections)}. Change how the data are drawn."
         )

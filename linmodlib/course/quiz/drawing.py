@@ -11,8 +11,6 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import combinations, pairwise
 from numbers import Integral, Real
-from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -21,7 +19,7 @@ import pandas as pd
 
 import linmodlib
 from linmodlib.course.quiz.fields import fill, rows
-from linmodlib.course.quiz.question import PartSource, Question, QuestionError, read_question
+from linmodlib.course.quiz.question import PartSource, Question
 from linmodlib.course.quiz.variant import Answer, Part, Variant
 from linmodlib.errors import LinmodError
 from linmodlib.plots.style import STYLE
@@ -34,6 +32,7 @@ _WORTH_SHARING = 5  # seconds
 _MOST_WORKERS = 8
 
 Evaluate = Callable[[str], Any]
+_compiled = cache(compile)
 
 
 class _Unfair(Exception):
@@ -66,21 +65,18 @@ def draw(question: Question, seed: int, pictures: bool = True) -> Draw:
 
 def draw_many(question: Question, seeds: Sequence[int]) -> list[Variant]:
     """A variant for each seed. Slow questions, as those with figures are, use every core."""
-    variants = [draw(question, seed).variant for seed in seeds[:1]]  # it bears the imports
+    variant_of, rest = partial(_variant, question), seeds[_TIMED:]
+    variants = list(map(variant_of, seeds[:1]))  # it bears the imports
     start = time.process_time()
-    variants += [draw(question, seed).variant for seed in seeds[1:_TIMED]]
-    if (time.process_time() - start) / (_TIMED - 1) * len(seeds[_TIMED:]) < _WORTH_SHARING:
-        return variants + [draw(question, seed).variant for seed in seeds[_TIMED:]]
-    batches = [seeds[first : first + _BATCH] for first in range(_TIMED, len(seeds), _BATCH)]
+    variants += map(variant_of, seeds[1:_TIMED])
+    if (time.process_time() - start) / (_TIMED - 1) * len(rest) < _WORTH_SHARING:
+        return [*variants, *map(variant_of, rest)]
     with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as workers:
-        drawn = workers.map(partial(_draw_batch, question.path), batches)
-        return variants + [variant for batch in drawn for variant in batch]
+        return [*variants, *workers.map(variant_of, rest, chunksize=_BATCH)]
 
 
-def _draw_batch(path: Path, seeds: Sequence[int]) -> list[Variant]:
-    """For a worker, which cannot be sent compiled code."""
-    question = read_question(path)
-    return [draw(question, seed).variant for seed in seeds]
+def _variant(question: Question, seed: int) -> Variant:
+    return draw(question, seed).variant
 
 
 def commonest(reasons: list[str]) -> str:
@@ -104,7 +100,7 @@ def _surroundings(question: Question, seed: int) -> Iterator[None]:
         fields = "".join(getattr(error, "__notes__", []))
         cause = error if isinstance(error, LinmodError) else f"{type(error).__name__}: {error}"
         place = f"seed {seed}{''.join(lines[-1:])}{fields}"
-        raise QuestionError(question.path, place, str(cause)) from error
+        raise LinmodError(f"{question.path}, {place}: {cause}") from error
 
 
 @contextmanager
@@ -122,7 +118,7 @@ def _attempt(
     question: Question, names: dict[str, Any], rng: np.random.Generator, pictures: bool
 ) -> Variant:
     for code in question.code:
-        exec(code, names)
+        exec(_compiled(code, str(question.path), "exec"), names)
     evaluate = partial(_evaluate, names=names)
     answers = [
         _options(part, evaluate, rng) if part.answer is None else _numbers(part, evaluate)
@@ -150,15 +146,10 @@ def _attempt(
 
 def _evaluate(expression: str, names: dict[str, Any]) -> Any:
     try:
-        return eval(_compiled(expression), names)
+        return eval(_compiled(expression, "<field>", "eval"), names)
     except Exception as error:
         error.add_note(f", in `{expression}`")
         raise
-
-
-@cache
-def _compiled(expression: str) -> CodeType:
-    return compile(expression, "<field>", "eval")
 
 
 def _numbers(part: PartSource, evaluate: Evaluate) -> list[Answer]:

@@ -5,12 +5,10 @@ Only the cell's source counts, so no other question can reach an edition.
 
 import ast
 import os
-import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from itertools import takewhile
 from pathlib import Path
-from types import CodeType
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
@@ -19,6 +17,7 @@ from linmodlib.course.quiz.markup import folded, markdown_table
 from linmodlib.course.quiz.question import read_question, seen_text
 from linmodlib.course.quiz.variant import Variant
 from linmodlib.course.source.cells import tags
+from linmodlib.course.source.code import file_names, syntax_tree
 from linmodlib.course.source.markdown import find
 from linmodlib.course.source.markup import page_title
 from linmodlib.course.source.project import CourseError
@@ -40,7 +39,7 @@ def included_files(page: NotebookNode, path: Path, root: Path) -> dict[Path, byt
         if root not in file.parents:
             raise CourseError(f"{path.name} includes {name}. Move that question into {root}.")
         files[file] = seen_text(file).encode()
-        for text in (text for code in read_question(file).code for text in _strings(code)):
+        for text in file_names(*read_question(file).code):
             named = Path(os.path.normpath(file.parent / text))
             if root in named.parents and named.suffix != ".md" and os.path.isfile(named):
                 files[named] = named.read_bytes()
@@ -129,9 +128,7 @@ def _read_cell(cell: NotebookNode, page: NotebookNode) -> tuple[list[str], bool]
         return [], False
     if not any("linmodlib.course" in other.source for other in page.cells):
         return [], False  # some other function of that name
-    try:
-        tree = ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source))
-    except SyntaxError:
+    if not (tree := syntax_tree(cell.source)):
         return [], False
     calls = [node for node in ast.walk(tree) if _is_practice(node) and isinstance(node, ast.Call)]
     arguments = [argument for call in calls for argument in call.args]
@@ -147,11 +144,3 @@ def _read_cell(cell: NotebookNode, page: NotebookNode) -> tuple[list[str], bool]
 
 def _is_practice(node: ast.AST | None) -> bool:
     return isinstance(node, ast.Call) and ast.unparse(node.func).split(".")[-1] == "practice"
-
-
-def _strings(code: CodeType) -> Iterator[str]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _strings(constant)
-        elif isinstance(constant, str) and constant.isprintable():
-            yield constant

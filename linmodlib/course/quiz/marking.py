@@ -12,7 +12,7 @@ from linmodlib.course.quiz.copying import Keys
 from linmodlib.course.quiz.handins import HandIn, read_handins
 from linmodlib.course.quiz.markup import html_table
 from linmodlib.course.quiz.paper import Key, Paper, read_key
-from linmodlib.course.quiz.private import ignore_all, private_folder, refuse_public, write_private
+from linmodlib.course.quiz.private import private_folder, refuse_public, write_private
 from linmodlib.course.quiz.roster import spreadsheet
 from linmodlib.course.quiz.variant import Answer, Part, count_marks
 from linmodlib.course.quiz.widget import ASSETS, style
@@ -67,7 +67,6 @@ def mark(key_folder: Path, handed_in: Path, output: Path) -> list[str]:
     feedback = output.with_name(f"{output.stem}-feedback")
     page = (ASSETS / "feedback.html").read_text("utf-8").replace("/* style */", style(["question"]))
     with private_folder(feedback, key_folder.resolve(), "feedback") as folder:
-        ignore_all(folder)
         for script in (script for script in scripts if script.responses):
             html = page.replace("<!-- title -->", escape(key.title))
             html = html.replace("<!-- body -->", "\n".join(_feedback(script, key.title)))

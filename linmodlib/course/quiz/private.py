@@ -3,7 +3,8 @@
 import hmac
 import json
 import secrets
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from linmodlib.course.render.output import Destination, Label
@@ -14,18 +15,12 @@ SECRET = ".secret"  # hidden, so that no build ever copies it
 _SHORTEST_SECRET = 32
 
 
-def course_root(question: Path) -> Path:
-    """The course that a question is in, or else the question's own folder."""
-    folder = question.resolve().parent
-    return next((up for up in (folder, *folder.parents) if (up / "_toc.yml").is_file()), folder)
-
-
 def read_secret(root: Path, key: Path, progress: Progress) -> str:
     """The secret with which a key was made, or else the course's, which is made if need be."""
     path = key / SECRET if (key / SECRET).exists() else root / ".linmodlib" / SECRET
     if not path.exists():
         path.parent.mkdir(exist_ok=True, mode=0o700)
-        ignore_all(path.parent)
+        _ignore_all(path.parent)
         with path.open("x") as file:
             file.write(secrets.token_hex(_SHORTEST_SECRET) + "\n")
         progress(f"Made the course's secret, {path}. Git ignores it: keep a private copy.")
@@ -40,7 +35,7 @@ def seed(secret: str, *names: str) -> int:
     return int.from_bytes(hmac.digest(secret.encode(), json.dumps(names).encode(), "sha256"))
 
 
-def ignore_all(folder: Path) -> None:
+def _ignore_all(folder: Path) -> None:
     (folder / ".gitignore").write_text("*\n")
 
 
@@ -53,11 +48,14 @@ def refuse_public(path: Path) -> None:
             )
 
 
-def private_folder(folder: Path, root: Path, holds: str) -> AbstractContextManager[Path]:
+@contextmanager
+def private_folder(folder: Path, root: Path, holds: str) -> Iterator[Path]:
     """A folder to fill, which replaces an earlier one whole, and only if nobody has changed it."""
     destination = Destination(folder.resolve(), root, Label(holds, solutions=True, released=[]))
     destination.check()
-    return destination.replacing(lambda message: None)
+    with destination.replacing(lambda message: None) as draft:
+        _ignore_all(draft)
+        yield draft
 
 
 def write_private(path: Path, content: bytes) -> None:

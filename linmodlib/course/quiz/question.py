@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
-from types import CodeType
 
 from markdown_it.token import Token
 
@@ -22,17 +21,6 @@ _TICK = re.compile(r"\[(?:([xX ])|\{\{ *(.+?) *\}\})\] +")
 _OPTION = re.compile(r"\s*^:([\w-]+): *(.*)", re.MULTILINE)
 _TOLERANCE = re.compile(r"(\d+\.?\d*|\.\d+)(e-?\d+)? ?%?")
 _MOST_PARTS = 26  # they are lettered
-
-
-class QuestionError(LinmodError):
-    """A question cannot be read or drawn. The place is a seed, a line, or both."""
-
-    def __init__(self, path: Path, place: str, cause: str) -> None:
-        super().__init__(path, place, cause)
-        self.path, self.place, self.cause = path, place, cause
-
-    def __str__(self) -> str:
-        return f"{', '.join(filter(None, [str(self.path), self.place]))}: {self.cause}"
 
 
 @dataclass(frozen=True)
@@ -61,14 +49,10 @@ class Question:
 
     path: Path
     title: str
-    code: tuple[CodeType, ...]
+    code: tuple[str, ...]  # of each cell, on the lines that it has in the file
     story: str
     parts: tuple[PartSource, ...]
     solution: str
-
-
-def read_question(path: Path) -> Question:
-    return _assemble(path, seen_text(path))
 
 
 def seen_text(path: Path) -> str:
@@ -78,9 +62,9 @@ def seen_text(path: Path) -> str:
     except FileNotFoundError:
         known = [other.name for other in path.parent.glob("*.md")]
         hint = suggestion(path.name, known) if known else ""
-        raise QuestionError(path, "", f"there is no such question. {hint}".strip()) from None
+        raise LinmodError(f"{path}: there is no such question. {hint}".strip()) from None
     except UnicodeDecodeError:
-        raise QuestionError(path, "", "it is not UTF-8 text. Save it again as UTF-8.") from None
+        raise LinmodError(f"{path}: it is not UTF-8 text. Save it again as UTF-8.") from None
     return _UNSEEN.sub(lambda unseen: "\n" * unseen[0].count("\n"), text)
 
 
@@ -94,16 +78,16 @@ def question_files(folder: Path) -> list[Path]:
     )
 
 
-def _assemble(path: Path, text: str) -> Question:
-    title, code, parts, story = "", list[CodeType](), list[PartSource](), list[str]()
+def read_question(path: Path) -> Question:
+    title, code, parts, story = "", list[str](), list[PartSource](), list[str]()
     solution: list[str] | None = None
-    for token, source in _blocks(text):
+    for token, source in _blocks(seen_text(path)):
         line = token.map[0] + 1 if token.map else 0
         name, argument = _directive(token)
         try:
             if name == "code-cell":
-                padded = "\n" * line + re.sub(r"(?m)^:[\w-]+:.*", "", token.content)
-                code.append(compile(padded, str(path), "exec"))
+                code.append("\n" * line + re.sub(r"(?m)^:[\w-]+:.*", "", token.content))
+                compile(code[-1], str(path), "exec")  # to find any error of syntax now
             elif name in ("number", "choice") and solution is None:
                 parts.append(_part(name, argument, token.content))
             elif name:
@@ -124,16 +108,16 @@ def _assemble(path: Path, text: str) -> Question:
             else:
                 story.append(source)
         except SyntaxError as error:
-            raise QuestionError(path, f"line {error.lineno}", f"{error.msg}.") from None
+            raise LinmodError(f"{path}, line {error.lineno}: {error.msg}.") from None
         except LinmodError as error:
-            raise QuestionError(path, f"line {line}", str(error)) from None
+            raise LinmodError(f"{path}, line {line}: {error}") from None
     for present, needed in [
         (title, "a title, as in `# Two diets`"),
         (0 < len(parts) <= _MOST_PARTS, f"1 to {_MOST_PARTS} {{number}} or {{choice}} parts"),
         (solution, "a worked solution under `## Solution`"),
     ]:
         if not present:
-            raise QuestionError(path, "", f"a question needs {needed}.")
+            raise LinmodError(f"{path}: a question needs {needed}.")
     worked = "\n\n".join(solution or [])
     return Question(path, title, tuple(code), "\n\n".join(story), tuple(parts), worked)
 

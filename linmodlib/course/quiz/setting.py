@@ -10,8 +10,6 @@ from linmodlib.course.quiz.notebooks import notebook_bytes
 from linmodlib.course.quiz.paper import KEY, Key, Paper, read_key
 from linmodlib.course.quiz.private import (
     SECRET,
-    course_root,
-    ignore_all,
     private_folder,
     read_secret,
     refuse_public,
@@ -21,7 +19,7 @@ from linmodlib.course.quiz.private import (
 from linmodlib.course.quiz.question import Question, question_files, read_question
 from linmodlib.course.quiz.roster import read_roster
 from linmodlib.course.quiz.variant import Variant
-from linmodlib.course.source.project import CourseError, Progress, load_course
+from linmodlib.course.source.project import CourseError, Progress, load_course, root_above
 from linmodlib.errors import LinmodError, listing
 
 MOST_VARIANTS = 5000
@@ -39,7 +37,9 @@ class Quiz:
 
     @property
     def root(self) -> Path:
-        return course_root(next(iter(self.questions.values())).path)
+        """The course that the first question is in, or else that question's own folder."""
+        first = next(iter(self.questions.values())).path
+        return root_above(first) or first.parent
 
     def variants(self, secret: str, owners: Sequence[str]) -> dict[str, list[Variant]]:
         """Each question's variant for each owner, which depends on no other owner or question."""
@@ -104,8 +104,6 @@ def write_class(quiz: Quiz, format: str, roster: Path) -> Path:
         private_folder(quiz.output / "students", quiz.root, "papers") as handed_out,
         private_folder(quiz.output / "key", quiz.root, "key") as kept,
     ):
-        ignore_all(handed_out)
-        ignore_all(kept)
         secret = read_secret(quiz.root, quiz.output / "key", quiz.progress)
         (kept / SECRET).write_text(secret + "\n")
         drawn = quiz.variants(secret, [student.id for student in students]).values()

@@ -22,7 +22,7 @@ def file_names(*cells: str) -> frozenset[str]:
     """Every text in these cells that could be a path, and the files of the modules they import."""
     folders, names = _WithFolders(), set[str]()
     for code in cells:
-        if tree := _tree(code):
+        if tree := syntax_tree(code):
             names.update(_names(folders.visit(tree)))
         else:  # another language
             names.update(match[2] for match in _QUOTED.finditer(code))
@@ -32,7 +32,7 @@ def file_names(*cells: str) -> frozenset[str]:
 def variables(code: str) -> tuple[set[str], set[str]]:
     """The names that the code defines, and those that it uses."""
     defined, used = set[str](), set[str]()
-    for node in ast.walk(_tree(code) or ast.Pass()):
+    for node in ast.walk(syntax_tree(code) or ast.Pass()):
         if isinstance(node, ast.Name):
             (used if isinstance(node.ctx, ast.Load) else defined).add(node.id)
         elif isinstance(node, ast.arg):
@@ -62,7 +62,8 @@ class _WithFolders(ast.NodeTransformer):
         return node if ANY in text else ast.Constant(text)
 
 
-def _tree(code: str) -> ast.AST | None:
+def syntax_tree(code: str) -> ast.Module | None:
+    """A cell's code as IPython reads it, or None if it is not Python."""
     with warnings.catch_warnings(action="ignore"):
         with suppress(SyntaxError, ValueError):
             return ast.parse(code)
