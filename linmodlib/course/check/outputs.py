@@ -1,9 +1,9 @@
 """What a cell's outputs say, without the marks that differ at every run and are no result."""
 
 import re
-from typing import Any
 
-Output = dict[str, Any]
+from nbformat import NotebookNode
+
 _Rule = tuple[str, str]
 
 _ANYWHERE: list[_Rule] = [
@@ -33,7 +33,7 @@ _NOT_COMPARED = (
 )
 
 
-def lasting(outputs: list[Output], code: str) -> dict[str, list[str]]:
+def lasting(outputs: list[NotebookNode], code: str) -> dict[str, list[str]]:
     """The lines of a cell's outputs, by the kind of output."""
     lines: dict[str, list[str]] = {}
     for output in outputs:

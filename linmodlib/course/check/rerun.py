@@ -1,24 +1,15 @@
 """Compare a notebook's stored outputs with fresh ones, by strict nbval."""
 
-import json
-import os
-import subprocess
-import sys
 from itertools import zip_longest
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 from nbformat import NotebookNode
 from nbval.plugin import find_comment_markers, find_metadata_tags
 
 from linmodlib.course.check.numbers import first_changed_number
 from linmodlib.course.check.outputs import lasting
-from linmodlib.course.run.execute import cell_seconds, kernel_environment, kernel_name
-from linmodlib.course.source.project import CourseError
+from linmodlib.course.check.strict_nbval import Failure, failures
 
-_RUNNER = Path(__file__).with_name("nbval_report.py")
-_NO_LIMIT = 1_000_000  # seconds; nbval needs a number
 REMEDY = "If the new output is right, store it with `linmodlib refresh`."
 
 
@@ -39,56 +30,31 @@ def unchecked(notebook: NotebookNode) -> list[tuple[int, str]]:
 def outdated(notebook: NotebookNode, page: Path) -> list[tuple[int, str]]:
     """The cells that fail, or whose output is no longer the stored one."""
     cells = _code_cells(notebook)
-    if not cells:
-        return []
-    failures = {cells[failure["cell"]]: failure for failure in _nbval(notebook, page)}
-    faults = {index: _fault(failures[index], notebook.cells[index].source) for index in failures}
-    return [(index, fault) for index, fault in faults.items() if fault]
+    faults = [
+        (cells[number], _fault(failure, notebook.cells[cells[number]].source))
+        for number, failure in failures(notebook, page).items()
+    ]
+    return [(index, fault) for index, fault in faults if fault]
 
 
 def _code_cells(notebook: NotebookNode) -> list[int]:
     return [index for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
 
 
-def _nbval(notebook: NotebookNode, page: Path) -> list[dict[str, Any]]:
-    """Run nbval out of reach of any pytest settings, which could relax it."""
-    seconds = cell_seconds(notebook, page) or _NO_LIMIT
-    with TemporaryDirectory() as folder:
-        report = Path(folder, "failures.json")
-        command = [
-            *(sys.executable, "-P", str(_RUNNER), "-c", os.devnull, "--assert=plain"),
-            *("--rootdir", ".", "--confcutdir", "."),  # or pytest lists the folders above
-            *("--noconftest", "-p", "no:cacheprovider", "-q", "--tb=line"),
-            *("-p", "nbval.plugin", "--nbval", f"--nbval-cell-timeout={seconds}"),
-            f"--nbval-kernel-name={kernel_name(notebook)}",
-            *(f"--notebook={page.name}", f"--failures={report}"),
-            ".",  # by default pytest spells out the folder, and reads a [ in it as syntax
-        ]
-        environment = kernel_environment() | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        result = subprocess.run(
-            command, cwd=page.parent, env=environment, capture_output=True, errors="replace"
-        )
-        failures = json.loads(report.read_text(encoding="utf-8")) if report.exists() else []
-    if result.returncode and not failures:
-        ending = "\n".join((result.stdout + result.stderr).strip().splitlines()[-3:])
-        raise CourseError(f"nbval could not run {page.name}:\n{ending}")
-    return failures
-
-
-def _fault(failure: dict[str, Any], code: str) -> str:
+def _fault(failure: Failure, code: str) -> str:
     """What is wrong with a cell that nbval failed, or "" if only a timing or the like differs."""
-    if failure["error"]:
-        return f"it fails: {failure['error']}"
-    old, new = lasting(failure["old"], code), lasting(failure["new"], code)
+    if failure.error:
+        return f"it fails: {failure.error}"
+    old, new = lasting(failure.old, code), lasting(failure.new, code)
     for kind in sorted(old.keys() | new.keys(), key=lambda kind: (kind != "text/plain", kind)):
         for before, after in zip_longest(old.get(kind, []), new.get(kind, []), fillvalue=""):
             if before != after:
                 return f"{_difference(before, after)}\n    {REMEDY}"
-    same = old == new and _pictures(failure["old"]) == _pictures(failure["new"])
+    same = old == new and _pictures(failure.old) == _pictures(failure.new)
     return "" if same else f"its outputs are not the stored ones. {REMEDY}"
 
 
-def _pictures(outputs: list[dict[str, Any]]) -> int:
+def _pictures(outputs: list[NotebookNode]) -> int:
     return sum(any(kind.startswith("image/") for kind in out.get("data", {})) for out in outputs)
 
 
