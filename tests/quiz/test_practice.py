@@ -16,7 +16,7 @@ from tiny import code, text
 from linmodlib.course.build import build
 from linmodlib.course.check import check
 from linmodlib.course.cli import main
-from linmodlib.course.quiz.markup import mathml
+from linmodlib.course.quiz.typesetting import mathml
 from linmodlib.course.render import pdf
 from linmodlib.course.run.refresh import refresh
 from linmodlib.course.source.cells import read_notebook

@@ -11,8 +11,15 @@ from nbformat.v4 import new_markdown_cell
 from linmodlib.course.check.numbers import Number, find_numbers, is_among
 from linmodlib.course.check.outputs import steady
 from linmodlib.course.check.plain_text import plain_output, plain_prose
-from linmodlib.course.source.cells import describe, is_solution, prose, read_notebook, tags
-from linmodlib.course.source.markdown import find
+from linmodlib.course.source.cells import (
+    describe,
+    is_solution,
+    page_parts,
+    prose,
+    read_notebook,
+    tags,
+)
+from linmodlib.course.source.links import address_of
 from linmodlib.course.source.project import CourseError, read_text
 from linmodlib.course.source.reading_order import reading_order
 
@@ -54,8 +61,7 @@ def misquoted_from_links(page: Path) -> Iterator[tuple[str, str]]:
     A page that declares what is `given` has every number checked.
     """
     notebook = read_notebook(page)
-    links = (link for cell in notebook.cells for link in find(cell.source, "link"))
-    targets = {link.target.partition("#")[0] for link in links if "://" not in link.target}
+    targets = {address_of(link.target) for link in page_parts(notebook, "link")}
     chapters = [page.parent / target for target in targets if target.endswith(".ipynb")]
     if not chapters or not all(chapter.is_file() for chapter in chapters):
         return  # the numbers of a deleted chapter cannot be looked up

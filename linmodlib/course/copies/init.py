@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from linmodlib.course import ASSETS
 from linmodlib.course.copies.wheel import PACKAGE, TEMPLATE, wheel_bytes, wheel_name
-from linmodlib.course.render import ASSETS
 from linmodlib.course.source.files import course_files
 from linmodlib.course.source.project import CourseError
 from linmodlib.course.writing import write_all

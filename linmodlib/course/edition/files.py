@@ -6,7 +6,6 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from linmodlib.course.source.code import ANY
 from linmodlib.course.source.files import FileFinder, read_source
 from linmodlib.course.source.links import located
 from linmodlib.course.source.markup import page_bytes
@@ -67,7 +66,8 @@ class Selection:
 
     def finish(self) -> None:
         """Add the listed files, to the chapters whose names they fit or else to all."""
-        withheld = self.withheld - self._listed("hand_out", only_in_full=True) | self.kept_back
+        in_full = filter(self.finder.has, self._entries("hand_out").values())
+        withheld = self.withheld - set(map(self.finder.stored, in_full)) | self.kept_back
         listed = self._listed("hand_out") - withheld
         fit = {path: set().union(*needs.undecided.values()) for path, needs in self.needs.items()}
         for_all = listed.difference(*fit.values())
@@ -104,22 +104,22 @@ class Selection:
         self.contents[file] = min(self.contents.get(file, content), content, key=len)
         return file, whole, shown
 
-    def _listed(self, setting: str, only_in_full: bool = False) -> set[Path]:
-        """The files in a list of the settings, which may give a folder or a pattern."""
+    def _entries(self, setting: str) -> dict[str, Path]:
+        """The files, folders and patterns in a list of the settings."""
         entries, root = self.course.setting(setting) or [], self.course.root
         entries = entries if isinstance(entries, list) else [entries]
+        return {entry: located(entry, root, root) for entry in map(str, entries)}
+
+    def _listed(self, setting: str) -> set[Path]:
         found: set[Path] = set()
-        for entry in map(str, entries):
-            path = located(entry, root, root)
-            files = self.finder.fitting(path)
-            if not only_in_full:
-                files |= {file for file in self.finder.files if path in file.parents}
-                if not files and setting == "hand_out":  # what is kept back may be out of git
-                    known = map(self.course.name, sorted(self.finder.files))
-                    raise CourseError(
-                        f"_config.yml: {setting} lists {entry!r}, but the course has no such file "
-                        f"that may go out. {suggestion(entry, list(known))}"
-                    )
-            if not (only_in_full and ANY in entry):
-                found |= files
+        for entry, path in self._entries(setting).items():
+            inside = {file for file in self.finder.files if path in file.parents}
+            files = inside | self.finder.fitting(path)
+            if not files and setting == "hand_out":  # what is kept back may be out of git
+                known = map(self.course.name, sorted(self.finder.files))
+                raise CourseError(
+                    f"_config.yml: {setting} lists {entry!r}, but the course has no such file "
+                    f"that may go out. {suggestion(entry, known)}"
+                )
+            found |= files
         return found

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 from xml.etree.ElementTree import Element
 
-from linmodlib.course.quiz.markup import mathml
 from linmodlib.course.quiz.pools import Attacher, Pools, add, xml_bytes
+from linmodlib.course.quiz.typesetting import mathml
 from linmodlib.course.quiz.variant import ACCURACY, Answer, Part, Variant
 from linmodlib.course.writing import zipped
 

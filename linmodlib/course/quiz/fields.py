@@ -14,8 +14,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from linmodlib.course.quiz.markup import markdown_table
 from linmodlib.course.quiz.question import FIELD, split_format
+from linmodlib.course.quiz.typesetting import markdown_table
 from linmodlib.errors import LinmodError
 
 _FIGURES = 4  # significant

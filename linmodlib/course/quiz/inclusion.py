@@ -13,8 +13,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from linmodlib.course.quiz.markup import folded, markdown_table
 from linmodlib.course.quiz.question import read_question, seen_text
+from linmodlib.course.quiz.typesetting import in_panels, markdown_table
 from linmodlib.course.quiz.variant import Variant
 from linmodlib.course.source.cells import tags
 from linmodlib.course.source.code import file_names, syntax_tree
@@ -104,7 +104,7 @@ def _print_practice(page: NotebookNode, folder: Path) -> list[str]:
 def _asked(variant: Variant) -> Iterator[str]:
     yield variant.story
     if variant.data:
-        yield markdown_table(folded(variant.data))
+        yield markdown_table(in_panels(variant.data))
     for letter, part in variant.lettered:
         yield f"**({letter})** {part.prompt}"
         yield part.options

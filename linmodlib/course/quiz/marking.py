@@ -8,14 +8,15 @@ from html import escape
 from itertools import count
 from pathlib import Path
 
+from linmodlib.course import ASSETS
 from linmodlib.course.quiz.copying import Keys
 from linmodlib.course.quiz.handins import HandIn, read_handins
-from linmodlib.course.quiz.markup import html_table
 from linmodlib.course.quiz.paper import Key, Paper, read_key
 from linmodlib.course.quiz.private import private_folder, refuse_public, write_private
 from linmodlib.course.quiz.roster import spreadsheet
+from linmodlib.course.quiz.typesetting import html_table
 from linmodlib.course.quiz.variant import Answer, Part, count_marks
-from linmodlib.course.quiz.widget import ASSETS, style
+from linmodlib.course.quiz.widget import style
 from linmodlib.errors import LinmodError
 
 
@@ -65,11 +66,12 @@ def mark(key_folder: Path, handed_in: Path, output: Path) -> list[str]:
     for stray in (handin for handin in handins if handin.owner not in ids):
         report.append(f"Not marked: {stray.path} {stray.fault or 'names nobody on the roster'}")
     feedback = output.with_name(f"{output.stem}-feedback")
-    page = (ASSETS / "feedback.html").read_text("utf-8").replace("/* style */", style(["question"]))
+    page = (ASSETS / "quiz/feedback.html").read_text("utf-8")
+    page = page.replace("/* style */", style(["question"]))
+    page = page.replace("<!-- title -->", escape(key.title))
     with private_folder(feedback, key_folder.resolve(), "feedback") as folder:
         for script in (script for script in scripts if script.responses):
-            html = page.replace("<!-- title -->", escape(key.title))
-            html = html.replace("<!-- body -->", "\n".join(_feedback(script, key.title)))
+            html = page.replace("<!-- body -->", "\n".join(_feedback(script, key.title)))
             (folder / f"{script.paper.student.file_name}.html").write_text(html, "utf-8", "replace")
         report += _write_marks(spreadsheet(_rows(scripts, key)), output)
     marked = sum(bool(script.responses) for script in scripts)

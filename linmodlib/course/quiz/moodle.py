@@ -5,8 +5,8 @@ from base64 import b64encode
 from html import escape
 from xml.etree.ElementTree import Element
 
-from linmodlib.course.quiz.markup import as_html
 from linmodlib.course.quiz.pools import Attacher, Pools, add, xml_bytes
+from linmodlib.course.quiz.typesetting import as_html
 from linmodlib.course.quiz.variant import ACCURACY, Answer, Part, Variant
 
 FILE = "moodle.xml"

@@ -5,7 +5,7 @@ from base64 import b64decode
 from hashlib import sha256
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from linmodlib.course.quiz.markup import Maths, as_html, html_table
+from linmodlib.course.quiz.typesetting import Maths, as_html, html_table
 from linmodlib.course.quiz.variant import PICTURE, Variant
 
 Pools = dict[str, list[Variant]]

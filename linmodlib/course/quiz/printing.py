@@ -13,10 +13,10 @@ from markdown_it.tree import SyntaxTreeNode
 from pypdf import PdfReader, PdfWriter
 from sphinx.util import texescape
 
-from linmodlib.course.quiz.markup import folded, markdown_table, parser
+from linmodlib.course import ASSETS
 from linmodlib.course.quiz.paper import Paper
+from linmodlib.course.quiz.typesetting import in_panels, markdown_table, parser
 from linmodlib.course.quiz.variant import ACCURACY, count_marks
-from linmodlib.course.quiz.widget import ASSETS
 from linmodlib.course.source.project import Progress
 from linmodlib.errors import LinmodError
 
@@ -47,7 +47,7 @@ def write_papers(
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         body = "".join(text for paper in papers for text in _paper(paper, title, folder))
-        preamble = (ASSETS / "paper.tex").read_text("utf-8")
+        preamble = (ASSETS / "quiz/paper.tex").read_text("utf-8")
         source = f"{preamble}\\begin{{document}}\n{body}\\end{{document}}\n"
         (folder / "all.tex").write_text(source, "utf-8")
         _run(["xelatex", "-no-pdf", "-interaction=nonstopmode", "-halt-on-error", "all"], folder)
@@ -85,7 +85,7 @@ def _paper(paper: Paper, title: str, folder: Path) -> Iterator[str]:
         yield _command("question", f"{number}. {latex(variant.title)}")
         yield latex(variant.story) + "\n\n"
         if variant.data:
-            yield latex(markdown_table(folded(variant.data))) + "\n\n"
+            yield latex(markdown_table(in_panels(variant.data))) + "\n\n"
         for letter, part in variant.lettered:
             options = (f"\\item[{part.shown(x)}.] {latex(x.text)}" for x in part.answers)
             room = _command("options", "".join(options)) if part.is_choice else r"\working"

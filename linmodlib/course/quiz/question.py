@@ -11,7 +11,7 @@ from textwrap import dedent
 
 from markdown_it.token import Token
 
-from linmodlib.course.quiz.markup import parser
+from linmodlib.course.quiz.typesetting import parser
 from linmodlib.errors import LinmodError, suggestion
 
 # With no spaces inside the braces only a name counts, as LaTeX has double braces too.

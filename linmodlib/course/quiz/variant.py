@@ -9,7 +9,7 @@ from html import unescape
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
-from linmodlib.course.quiz.markup import as_html
+from linmodlib.course.quiz.typesetting import as_html
 
 ACCURACY = "Give numbers to at least three significant figures, unless a part says otherwise."
 PICTURE = re.compile(r"data:image/png;base64,([A-Za-z0-9+/=]+)")

@@ -8,16 +8,15 @@ import secrets
 from collections.abc import Iterable
 from hashlib import sha256
 from html import escape
-from importlib.resources import files
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from linmodlib.course.quiz.markup import as_html, html_table
+from linmodlib.course import ASSETS
 from linmodlib.course.quiz.question import Question, read_question
+from linmodlib.course.quiz.typesetting import as_html, html_table
 from linmodlib.course.quiz.variant import ACCURACY, Variant
 
-ASSETS = files("linmodlib.course") / "assets" / "quiz"
 _FEWEST_VARIANTS, _MOST_VARIANTS = 4, 12
 _ENOUGH_BYTES = 60_000  # figures are slow to draw and to fetch, so they get fewer variants
 _BOX = (
@@ -45,7 +44,7 @@ def practice(*paths: str) -> None:
 
 
 def style(sheets: Iterable[str] = ("box", "question")) -> str:
-    return "".join((ASSETS / f"{name}.css").read_text("utf-8") for name in sheets)
+    return "".join((ASSETS / f"quiz/{name}.css").read_text("utf-8") for name in sheets)
 
 
 def key(name: str) -> str:
@@ -70,7 +69,7 @@ def script(name: str, question: Question, seeds: Iterable[int]) -> str:
             break
     settings = {"key": key(name), "file": f"{question.path.stem}.csv", "style": style()}
     arguments = f"{json.dumps(settings)}, [{','.join(dict.fromkeys(variants))}]"
-    return f"{{{(ASSETS / 'practice.js').read_text('utf-8')}\npractise({arguments});}}"
+    return f"{{{(ASSETS / 'quiz/practice.js').read_text('utf-8')}\npractise({arguments});}}"
 
 
 def _for_script(variant: Variant) -> dict[str, Any]:

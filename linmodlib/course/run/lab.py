@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +12,10 @@ from urllib.parse import quote
 import yaml
 from jupyter_core.paths import jupyter_config_dir
 
+from linmodlib.course import ASSETS
 from linmodlib.errors import LinmodError
 
-SETTINGS = Path(str(files("linmodlib.course").joinpath("assets", "lab")))
+SETTINGS = ASSETS / "lab"
 
 
 def open_lab(root: Path) -> int:

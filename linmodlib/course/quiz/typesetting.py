@@ -87,7 +87,7 @@ def html_table(rows: Sequence[Sequence[str]]) -> str:
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
 
 
-def folded(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+def in_panels(rows: Sequence[Sequence[str]]) -> list[list[str]]:
     """A long table cut into panels that stand side by side, as wide as a printed page allows."""
     head, *body = rows
     width = sum(max(map(len, column)) + _GAP for column in zip(*rows, strict=True)) + _GAP
