@@ -16,11 +16,10 @@ def for_students(page: NotebookNode, name: str, released: bool = False) -> Noteb
     """A copy with nothing that the page hides, and with its solutions only if they are released."""
     page = deepcopy(page)
     try:
-        solved = lines_within(page.cells, "solution")
-        unsolved = _without_lines(deepcopy(page.cells), solved)
+        unsolved = _cut_solution_directives(deepcopy(page.cells))
         visible = [cell for cell in unsolved.values() if drop_hidden(cell, page)]
         # A release is of what is marked as a solution, no more.
-        refuse_untagged(unsolved, name, _answered(lines_within(page.cells, "exercise"), solved))
+        refuse_untagged(unsolved, name, _answered(page.cells))
     except Unclosed:
         raise CourseError(
             f"{name}: a solution or exercise directive is never closed. Add its closing fence, "
@@ -45,10 +44,11 @@ def _finished(page: NotebookNode) -> NotebookNode:
     return page
 
 
-def _without_lines(cells: list[NotebookNode], cuts: list[set[int]]) -> dict[int, NotebookNode]:
+def _cut_solution_directives(cells: list[NotebookNode]) -> dict[int, NotebookNode]:
     """What is left of the cells, by their places in the page."""
     left = {}
-    for index, (cell, lines) in enumerate(zip(cells, cuts, strict=True)):
+    for index, lines in enumerate(lines_within(cells, "solution")):
+        cell = cells[index]
         if lines:
             cell.source = _without(cell.source, lines)
             cell.metadata.pop("slide_text", None)  # it may sum up what was cut
@@ -59,8 +59,12 @@ def _without_lines(cells: list[NotebookNode], cuts: list[set[int]]) -> dict[int,
     return left
 
 
-def _answered(exercises: list[set[int]], solutions: list[set[int]]) -> set[int]:
+def _answered(cells: list[NotebookNode]) -> set[int]:
     """The cells before which the latest directive is a solution, not an exercise."""
+    solutions = lines_within(cells, "solution")
+    texts = (cell.source if cell.cell_type == "markdown" else "" for cell in cells)
+    # The fences of a solution inside an exercise could hide that exercise's end.
+    exercises = lines_within(list(map(_blanked, texts, solutions)), "exercise")
     places, answered = set(), False
     for index, (asked, solved) in enumerate(zip(exercises, solutions, strict=True)):
         if answered:
@@ -68,6 +72,11 @@ def _answered(exercises: list[set[int]], solutions: list[set[int]]) -> set[int]:
         if asked or solved:
             answered = max(solved, default=-1) >= max(asked, default=-1)
     return places
+
+
+def _blanked(text: str, lines: set[int]) -> NotebookNode:
+    kept = ("" if number in lines else line for number, line in enumerate(text.split("\n")))
+    return NotebookNode(cell_type="markdown", source="\n".join(kept))
 
 
 def _without_directives(text: str) -> str:
