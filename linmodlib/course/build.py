@@ -1,5 +1,6 @@
 """Build a course in one format: course → edition → format → output folder."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -65,12 +66,24 @@ def building(
     destination.check()
     say(f"Building {format}: {len(course.pages)} page{'s' * (len(course.pages) > 1)}")
     with (
+        _collecting_seldom(),
         destination.warning_of_solutions(),
         workspace(course.root, say) as cache,
         destination.replacing(say) as draft,
     ):
         yield cache, draft
     say(f"Built {access.describe(course)}:")
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Sphinx keeps millions of objects, which Python would search for garbage again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def list_files(files: Iterable[Path], course: Course, progress: Progress) -> None:

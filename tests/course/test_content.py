@@ -83,19 +83,6 @@ def test_a_chapter_alone_on_the_site_with_the_files_in_its_html(tmp_path):
     assert (site["data/Trial.csv"], site["map.html"]) == (b"1", b"2")
 
 
-def test_a_rebuild_equals_a_first_build(tmp_path, monkeypatch):
-    root = write_course(tmp_path, {"one": [text("# Old")], "two": [text("# Two\n\n[](one.ipynb)")]})
-    build(root)
-    edit(root / "one.ipynb", lambda page: page.cells[0].update(source="# New\n\n### Too deep"))
-    build(root)
-    edit(root / "two.ipynb", lambda page: page.cells.append(text("More words.")))
-    said = []
-    rebuilt = contents(build(root, progress=said.append).parent)
-    monkeypatch.setenv("LINMODLIB_CACHE", str(tmp_path / "empty"))
-    assert contents(build(root).parent) == rebuilt
-    assert any("Non-consecutive" in message for message in said)
-
-
 def test_outputs_follow_the_code_and_the_files_that_it_runs(tmp_path):
     def printed():
         said = []

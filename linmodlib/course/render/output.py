@@ -140,18 +140,18 @@ def _clear_scratch(scratch: Path, output: Path) -> None:
 
 
 def _foreign_files(folder: Path, known: dict[Path, str]) -> Iterator[Path]:
+    """`known` gathers the digest of each file on record, and "" for the folders that hold them."""
     if not folder.exists():
         return
-    known.update({folder / name: x for name, x in _record(folder).get("files", {}).items()})
+    recorded = {folder / name: x for name, x in _record(folder).get("files", {}).items()}
+    for holder in {file.parent for file in recorded}:
+        known |= dict.fromkeys([holder, *holder.parents], "")
+    known |= recorded
     for path in sorted(folder.iterdir()):
         if path.is_symlink():
             yield path
         elif path.is_dir():
-            if (
-                path in known
-                or any(path in file.parents for file in known)
-                or any(path.rglob(RECORD))
-            ):
+            if path in known or any(path.rglob(RECORD)):
                 yield from _foreign_files(path, known)
             else:
                 yield path

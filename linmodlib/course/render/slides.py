@@ -55,7 +55,7 @@ def write(job: Job, site: str | None = None) -> Path:
         linmodlib_site=site or "",
     )
     built = run_sphinx(job, "revealjs", pages, config, toc)
-    copy_site(built, job.output, only_if_used=("_images", "_downloads", "_static"))
+    copy_site(job, built, pages, only_if_used=("_images", "_downloads", "_static"))
     return job.output / "index.html"
 
 

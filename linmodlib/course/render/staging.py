@@ -3,9 +3,9 @@
 import io
 import os
 import re
-import shutil
 from contextlib import redirect_stderr, redirect_stdout
 from copy import deepcopy
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +16,17 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 from linmodlib.course.edition import Edition, Progress
 from linmodlib.course.render import Job
+from linmodlib.course.render.rebuilding import OtherPagesAffected, clear_unless_reusable
 from linmodlib.course.render.strict import report_warnings
-from linmodlib.course.run.cache import fingerprint, library_state, reusing
-from linmodlib.course.source.cells import edit_prose, prose
-from linmodlib.course.source.files import addresses_in_outputs
-from linmodlib.course.source.links import address_of, located
+from linmodlib.course.source.cells import edit_prose
+from linmodlib.course.source.links import address_of
 from linmodlib.course.source.markdown import SYNTAX, SYNTAX_OF_JUPYTERLAB, find, rewrite
 from linmodlib.course.source.markup import directive_names, needs_cells, page_bytes
 from linmodlib.course.source.project import PAGE_SUFFIXES, CourseError
 
 Settings = dict[str, Any]
 
+_BOOK = "linmodlib.course.sphinx"
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _STEP = re.compile(r"(reading|writing) (?:sources|output)\.\.\. (\[ *\d+%\] .+)")
 
@@ -45,7 +45,7 @@ def staged_settings(edition: Edition, extensions: list[str], buttons: bool = Fal
         extensions = ["sphinx_exercise", *extensions]
     own = sphinx.get("extra_extensions") or []
     own = [own] if isinstance(own, str) else own
-    sphinx["extra_extensions"] = [*own, "linmodlib.course.sphinx", *extensions]
+    sphinx["extra_extensions"] = [*own, _BOOK, "linmodlib.course.render.rebuilding", *extensions]
     for name, folder in (sphinx.get("local_extensions") or {}).items():
         sphinx["local_extensions"][name] = str(course.root / folder)
     section(sphinx, "config")["linmodlib_checkout"] = str(course.root)
@@ -76,65 +76,50 @@ def run_sphinx(
     """Build these pages, redoing only what changed, and return Sphinx's output folder."""
     files = _staged_files(job.edition, pages)
     toc = _without_suffixes(toc)
-    files[Path("_config.yml")] = yaml.safe_dump(config).encode()
-    files[Path("_toc.yml")] = yaml.safe_dump(toc).encode()
-    source, built = job.work / "source", job.work / "built"
-    warned = job.work / "warned"  # Sphinx repeats a warning only if it reads the page again
-    shared = [
-        job.edition.theme_files,
-        _included_markdown(job.edition),
-        *map(_outline, pages.values()),
-    ]
-    key = fingerprint(sorted(files), config, toc, shared, job.strict, library_state())
-    with reusing(job.work, key):
-        for name, content in files.items():
-            if not (source / name).exists() or (source / name).read_bytes() != content:
-                (source / name).parent.mkdir(parents=True, exist_ok=True)
-                (source / name).write_bytes(content)
-        for style in built.glob("_static/mystnb.*.css"):
-            style.unlink()  # written last: a first build links to it with no checksum
-        status, problems = _Status(job.progress), io.StringIO()
-        with redirect_stdout(status), redirect_stderr(problems):
-            result = _build(source, built, builder, job.strict, afresh=warned.exists())
-        if isinstance(result, KeyboardInterrupt):
-            raise result
-        text = _COLOUR.sub("", problems.getvalue()).replace(f"{source}{os.sep}", "")
-        if isinstance(result, Exception):
-            cause = str(result).replace(f"{source}{os.sep}", "")
-            raise CourseError(f"Jupyter Book stopped: {cause}\nCheck _config.yml and that page.")
-        warned.touch() if text.strip() else warned.unlink(missing_ok=True)
-        report_warnings(job, _about_sources(text, job.edition))
-        if builder != "latex":
-            _copy_files_named_in_html(job.edition, pages, source, built)
+    settings = {"_config.yml": yaml.safe_dump(config), "_toc.yml": yaml.safe_dump(toc)}
+    files |= {Path(name): text.encode() for name, text in settings.items()}
+    edition, source, built = job.edition, job.work / "source", job.work / "built"
+    others = {**edition.theme_files, **edition.files}
+    digests = sorted((path, sha256(content).digest()) for path, content in others.items())
+    released = [edition.access.sees_solutions(page) for page in pages]
+    inputs = sorted(files), settings, digests, released, job.strict
+    voucher = clear_unless_reusable(job.work, inputs)
+    for name, content in files.items():
+        if not (source / name).exists() or (source / name).read_bytes() != content:
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / name).write_bytes(content)
+            # Sphinx would go by the file's time, which a network drive may have wrong.
+            (job.work / ".doctrees" / name).with_suffix(".doctree").unlink(missing_ok=True)
+    for style in built.glob("_static/mystnb.*.css"):
+        style.unlink()  # written last: a first build links to it with no checksum
+    status, problems = _Status(job.progress), io.StringIO()
+    with redirect_stdout(status), redirect_stderr(problems):
+        result = _build(source, built, builder, job.strict)
+    if isinstance(result, OtherPagesAffected):
+        job.progress("  other pages may show what changed, so all are built again")
+        return run_sphinx(job, builder, pages, config, toc)  # with no voucher, so from nothing
+    if isinstance(result, KeyboardInterrupt):
+        raise result
+    text = _COLOUR.sub("", problems.getvalue()).replace(f"{source}{os.sep}", "")
+    if isinstance(result, Exception):
+        cause = str(result).replace(f"{source}{os.sep}", "")
+        raise CourseError(f"Jupyter Book stopped: {cause}\nCheck _config.yml and that page.")
+    report_warnings(job, _about_sources(text, edition))
+    # Sphinx repeats a warning only if it reads the page again.
+    if not text.strip() and not _has_other_extensions(config):
+        voucher.touch()
     return built
 
 
-def _outline(page: NotebookNode) -> list[object]:
-    """What other pages may show of this one, such as its title. Sphinx would not renew those."""
-    kinds = ("heading", "label", "directive", "role", "html")
-    texts = [text for cell in page.cells for text in prose(cell)]
-    parts = [text[part.start : part.end] for text in texts for part in find(text, *kinds)]
-    outputs = (output for cell in page.cells for output in cell.get("outputs", []))
-    glued = [output for output in outputs if "scrapbook" in output.get("metadata", {})]
-    return [parts, glued, sorted(_named_in_html(page))]
+def _has_other_extensions(config: Settings) -> bool:
+    """We cannot tell what these read, or what they carry from one page to another.
 
-
-def _named_in_html(page: NotebookNode) -> set[str]:
-    parts = (part for cell in page.cells for text in prose(cell) for part in find(text, "address"))
-    names = {address_of(part.target) for part in parts if part.name != "img"}
-    return names.union(addresses_in_outputs(page))
-
-
-def _copy_files_named_in_html(
-    edition: Edition, pages: dict[Path, NotebookNode], source: Path, built: Path
-) -> None:
-    """Sphinx does not look inside HTML, so these go where its addresses already lead."""
-    root = edition.course.root
-    for path, page in pages.items():
-        named = {located(name, path.parent, root) for name in _named_in_html(page)}
-        for name in (file.relative_to(root) for file in named & edition.files.keys()):
-            (built / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / name, built / name)
+    sphinx-revealjs is among them, and nothing is lost: it makes Sphinx read every deck anyway.
+    """
+    sphinx = config["sphinx"]
+    known = (_BOOK, "linmodlib.course.render.", "sphinx_exercise")
+    unknown = [name for name in sphinx["extra_extensions"] if not name.startswith(known)]
+    return bool(unknown or sphinx.get("local_extensions") or "extensions" in sphinx["config"])
 
 
 def _about_sources(warnings: str, edition: Edition) -> list[str]:
@@ -144,7 +129,7 @@ def _about_sources(warnings: str, edition: Edition) -> list[str]:
     return list(dict.fromkeys(warnings.strip().splitlines()))
 
 
-def _build(source: Path, built: Path, builder: str, strict: bool, afresh: bool) -> object:
+def _build(source: Path, built: Path, builder: str, strict: bool) -> object:
     overrides = {"external_toc_path": "_toc.yml", "latex_individualpages": False}
     try:
         return build_sphinx(
@@ -154,7 +139,6 @@ def _build(source: Path, built: Path, builder: str, strict: bool, afresh: bool) 
             path_config=source / "_config.yml",
             confoverrides={**overrides, "nitpicky": True} if strict else overrides,
             builder=builder,
-            freshenv=afresh,
         )
     except (AttributeError, TypeError, ValueError) as error:  # a setting of the wrong shape
         return error

@@ -43,19 +43,6 @@ def workspace(root: Path, progress: Progress) -> Iterator[Path]:
         lock.release()
 
 
-@contextmanager
-def reusing(folder: Path, key: str) -> Iterator[None]:
-    """Keep a folder's contents only if the last build in it finished, and had the same key."""
-    stamp = folder / f"finished-{key}"
-    if stamp.exists():
-        stamp.unlink()
-    elif folder.exists():
-        shutil.rmtree(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    yield
-    stamp.touch()
-
-
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
