@@ -15,12 +15,11 @@ from sphinx.util import texescape
 
 from linmodlib.course import ASSETS
 from linmodlib.course.quiz.paper import Paper
-from linmodlib.course.quiz.typesetting import in_panels, markdown_table, parser
+from linmodlib.course.quiz.typesetting import PARSER, in_panels, markdown_table
 from linmodlib.course.quiz.variant import ACCURACY, count_marks
 from linmodlib.course.source.project import Progress
 from linmodlib.errors import LinmodError
 
-_PARSER = parser()
 _LONG_TABLE = 30  # rows; a longer one may run on to the next page
 _AROUND = {
     "paragraph": "%s\n\n",
@@ -76,7 +75,7 @@ def _run(command: list[str], folder: Path) -> None:
 
 def _paper(paper: Paper, title: str, folder: Path) -> Iterator[str]:
     def latex(markdown: str) -> str:
-        return _latex(SyntaxTreeNode(_PARSER.parse(markdown)), folder).strip()
+        return _latex(SyntaxTreeNode(PARSER.parse(markdown)), folder).strip()
 
     student = paper.student
     yield _command("startpaper", *map(_text, [title, student.name, student.id]))

@@ -11,7 +11,7 @@ from textwrap import dedent
 
 from markdown_it.token import Token
 
-from linmodlib.course.quiz.typesetting import parser
+from linmodlib.course.quiz.typesetting import PARSER
 from linmodlib.errors import LinmodError, suggestion
 
 # With no spaces inside the braces only a name counts, as LaTeX has double braces too.
@@ -125,7 +125,7 @@ def read_question(path: Path) -> Question:
 def _blocks(text: str, level: int = 0) -> Iterator[tuple[Token, str]]:
     """The blocks at one depth of a text, each with its source."""
     lines = text.split("\n")
-    for token in parser().parse(text):
+    for token in PARSER.parse(text):
         if token.level == level and token.map:
             yield token, "\n".join(lines[slice(*token.map)]).rstrip()
 

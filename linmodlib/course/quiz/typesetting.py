@@ -24,10 +24,13 @@ _LINE, _GAP = 76, 3  # in characters
 _SHORTEST_PANEL = 4  # rows
 
 
-def parser() -> MarkdownIt:
+def _parser() -> MarkdownIt:
     """A parser for which HTML is text, since paper could not show it."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     return markdown.use(colon_fence_plugin).use(dollarmath_plugin, double_inline=True)
+
+
+PARSER = _parser()
 
 
 @lru_cache(maxsize=4096)
@@ -66,7 +69,7 @@ def _renderer(maths: Maths) -> MarkdownIt:
     def formula(self: object, tokens: Sequence[Token], index: int, *rest: object) -> str:
         return maths(tokens[index].content.strip(), tokens[index].type != "math_inline")
 
-    markdown = parser()
+    markdown = _parser()
     for kind in ("math_inline", "math_inline_double", "math_block", "math_block_label"):
         markdown.add_render_rule(kind, formula)
     return markdown

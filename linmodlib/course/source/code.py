@@ -29,6 +29,7 @@ def file_names(*cells: str) -> frozenset[str]:
     return frozenset(name for name in names if name.strip(ANY) and "\0" not in name)
 
 
+@lru_cache(maxsize=4096)
 def variables(code: str) -> tuple[set[str], set[str]]:
     """The names that the code defines, and those that it uses."""
     defined, used = set[str](), set[str]()

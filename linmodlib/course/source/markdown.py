@@ -205,8 +205,10 @@ def _destination(text: str, start: int) -> Span:
     return start, found.pos if found.ok else start
 
 
-def _align(content: str, text: str, start: int) -> list[int]:
+def _align(content: str, text: str, start: int) -> Sequence[int]:
     """Where each character of a block's content lies, the parser having dropped `>` and indents."""
+    if text.startswith(content, start):  # it dropped nothing, as is usual
+        return range(start, start + len(content) + 1)
     places, position = [], start
     for character in content:
         if character.isspace():  # the parser may have made it, from a tab
