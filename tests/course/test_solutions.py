@@ -114,6 +114,11 @@ CODE = new_code_cell("1", metadata={"tags": ["solution"]})
         [EXERCISE, prose("#### Marking scheme")],
         [EXERCISE, prose("### Model answer")],
         [EXERCISE, prose("## Answer")],
+        [EXERCISE, prose("## Worked solutions\n\n1. okapi")],
+        [prose("```{exercise}\nWhy?\n```\n\n## Answer key\n\nokapi")],
+        [EXERCISE, prose("## Solutions", "solution"), prose("### Exercise 1\n\nokapi")],
+        [prose("## Solutions", "solution"), prose("### Homework 1\n\nokapi")],
+        [prose("## Solutions", "solution"), HEADED, prose("**Exercise 2.** okapi")],
         [EXERCISE, prose("#### Part b", "exercise"), prose("### Model answer")],
         [EXERCISE, prose("Okapi.\n\n## Next")],
         [EXERCISE, prose("```r\n# Not a heading\n```")],
@@ -154,6 +159,9 @@ def test_a_forgotten_tag_stops_the_build_until_the_author_decides(cells):
         [prose("(next)=\n## Next"), code("2")],
         [prose('---\n\n<a id="next"></a>\n\nNext\n----'), code("2")],
         [prose("### Next", "not-solution"), code("2")],
+        [prose("### Exercise 2: Check your answer")],
+        [prose("## Next\n\n## Least-squares solutions")],
+        [prose("## Solutions of the normal equations"), code("2")],
     ],
     ids=lambda cells: cells[0].source,
 )
@@ -173,6 +181,12 @@ def test_what_students_see_after_an_exercise(cells):
 )
 def test_the_main_text_is_not_taken_for_an_exercise(cells):
     assert stripped(*cells).cells == cells
+
+
+@pytest.mark.parametrize("first", [prose("## Exercise 2"), prose("## More\n\n**Q2.** Why?")])
+def test_an_untagged_exercise_may_follow_a_section_of_solutions(first):
+    cells = [first, prose("### Exercise 3")]
+    assert stripped(prose("## Solution", "solution"), *cells).cells == cells
 
 
 def test_a_release_keeps_the_solutions_but_not_the_notes():

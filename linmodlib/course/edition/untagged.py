@@ -8,7 +8,6 @@ tag may well forget the other, so an exercise is also known by its number or its
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import NoReturn
 
 from nbformat import NotebookNode
 
@@ -30,6 +29,7 @@ _SET_OF_EXERCISES = re.compile(
     rf"[\W\d]*(?:(?:practice|review|tutorial|lab|homework) +)?{_WORK}s?(?: set| sheet)?[\W\d]*",
     re.IGNORECASE,
 )
+_OF_ANSWERS = re.compile(r"\b(?:answer|solution)s?(?: key| sheet)?[\W\d]*$", re.IGNORECASE)
 _ENDING = r"(?:[*_ ]*(?:[:.(<–—]|$)| +\d| +(?i:(?:to|of|for) (?:exercise|problem|question|\d)))"
 _LABEL = (
     r"^ *(?:#+ *|[*_>][*_> ]*|<(?:details|summary|b|strong|h\d)\b.*> *|\.\. )(?i:{word}s?)"
@@ -66,18 +66,13 @@ def refuse_untagged(numbered: dict[int, NotebookNode], name: str, answered: set[
         complete = index in answered or stretch.opened_by == "a solution"
         resumed = complete and name.endswith(".md") and _ends_tagged_prose(cells[: at + 1])
         marks_follow = at <= max(marked, default=-1)
-        if not stretch.admits(cell, exercises[at], resumed, marks_follow):
-            _refuse(name, index, cell, f"it follows {stretch.opened_by}, in the same section")
-        if FOR_STUDENTS not in tags(cell) and (sign := _sign(cell, near_exercise)):
-            _refuse(name, index, cell, sign)
-
-
-def _refuse(name: str, index: int, cell: NotebookNode, reason: str) -> NoReturn:
-    raise CourseError(
-        f"{name}, {describe(cell, index)} looks like a solution: {reason}.\n"
-        f"Tag it `solution`, or `{FOR_STUDENTS}` if students should see it, "
-        "or `exercise` if it is one."
-    )
+        reason = stretch.objection(cell, exercises[at], resumed, marks_follow)
+        if FOR_STUDENTS not in tags(cell) and (reason := reason or _sign(cell, near_exercise)):
+            raise CourseError(
+                f"{name}, {describe(cell, index)} looks like a solution: {reason}.\n"
+                f"Tag it `solution`, or `{FOR_STUDENTS}` if students should see it, "
+                "or `exercise` if it is one."
+            )
 
 
 class _Stretch:
@@ -87,6 +82,7 @@ class _Stretch:
         self.opened_by = ""
         self.level = 0  # a heading above this one ends the stretch
         self.fenced = True  # its exercise, if it has one, is a directive
+        self.solutions_level = 0  # of the heading, if it is in a whole section of solutions
 
     @property
     def closed(self) -> bool:
@@ -96,36 +92,46 @@ class _Stretch:
         if not self.closed:
             self.opened_by, self.fenced = "a solution", True
             self.level = (_opening_level(cell) or _DEEPEST) + 1
+        if 0 < _opening_level(cell) <= _SECTION:
+            self.solutions_level = _opening_level(cell)
 
-    def admits(
+    def objection(
         self, cell: NotebookNode, exercise_lines: set[int], resumed: bool, marks_follow: bool
-    ) -> bool:
-        """Move past a cell, and say whether students may see all of it."""
+    ) -> str:
+        """Move past a cell, and say why students may not see all of it, if they may not."""
         if "exercise" in tags(cell):
             self._meet_exercise(_opening_level(cell), fenced=False)
-            return True
+            return ""
         tagged = FOR_STUDENTS in tags(cell)
         public = tagged or (resumed and self.fenced)
         for line, block in _blocks(cell):
             level = block.level if block.kind == "heading" else 0
+            numbered = _is_numbered(block, cell.source)
+            if 0 < level <= self.solutions_level:
+                self.solutions_level = 0
             if line in exercise_lines:
                 self._meet_exercise(0, fenced=True)
-            elif _is_numbered(block, cell.source):
+            elif self.solutions_level and not tagged and (numbered or level > _SECTION):
+                return "it is in a section of solutions"  # where "Exercise 1" heads its answer
+            elif numbered:
                 self._meet_exercise(level, fenced=False)
                 public = True
             elif level > 1 and not marks_follow and _SET_OF_EXERCISES.fullmatch(block.text):
                 self.opened_by, self.level, self.fenced = "an exercise", level + 1, False
                 public = True
             elif level and (level <= _SECTION or level < self.level + tagged):
-                self.opened_by = ""
+                if self.closed and not tagged and _OF_ANSWERS.search(block.text):
+                    return f"it has the heading {block.text!r}, straight after {self.opened_by}"
+                self.opened_by, self.solutions_level = "", 0
             elif self.closed and not public:
-                return False
-        return True
+                return f"it follows {self.opened_by}, in the same section"
+        return ""
 
     def _meet_exercise(self, level: int, fenced: bool) -> None:
         if self.opened_by == "an exercise":  # this may be a part of it, under a lesser heading
             level = min(level or self.level, self.level)
         self.opened_by, self.level, self.fenced = "an exercise", level or _EXERCISE, fenced
+        self.solutions_level = 0
 
 
 def _blocks(cell: NotebookNode) -> Iterator[tuple[int, Part]]:
