@@ -243,6 +243,8 @@ def test_only_the_widgets_that_are_shown_keep_their_state():
     [
         ("A <!-- okapi\n\n```\nokapi\n```\n--> B", "A  B"),
         ("A\n% okapi\nB", "A\nB"),
+        ("A\n\n[//]: # (okapi)\n[//]: # 'okapi'\n[okapi]: <>\n\nB", "A\n\n\nB"),
+        ("[Top], [R]\n\n[top]: #\n[r]: https://example.org", None),
         ("```{note}\nA<!-- okapi -->\n```\n% okapi\nB", "```{note}\nA\n```\nB"),
         (":::{code-block} r\nb <- (A\n%*% y)\n:::\n\n    A\n    %*% y", None),
         ("```python\n%time f()\n```\n`<!-- 5% -->`", None),

@@ -6,8 +6,13 @@ from linmodlib.course.source.markdown import Span, find, is_verbatim, parse, rew
 
 
 def without_comments(markdown: str) -> str:
-    """The text without `<!-- ... -->` and lines that start with `%`, except in code."""
-    lines = [(part.start, part.end + 1) for part in find(markdown, "comment")]
+    """The text without `<!-- ... -->`, `[//]: # (...)` and lines that start with `%`.
+
+    Code keeps them.
+    """
+    unused = {"", "#"} - {link.target for link in find(markdown, "link")}
+    notes = [part for part in find(markdown, "definition") if part.target in unused]
+    lines = [(part.start, part.end + 1) for part in [*find(markdown, "comment"), *notes]]
     return rewrite(markdown, [(span, "") for span in [*lines, *_html_comments(markdown, lines)]])
 
 
