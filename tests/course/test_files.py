@@ -5,6 +5,7 @@ import unicodedata
 import pytest
 from editions import contents, write_course
 from nbformat.v4 import new_notebook
+from quiz.samples import QUARTER
 from tiny import code, text
 
 from linmodlib.course.build import build
@@ -140,3 +141,20 @@ def test_code_that_needs_hidden_code_is_reported(tmp_path):
     cells = [hidden, code("print(truth, sum, lambda x: x)", prints="3")]
     with pytest.raises(CourseError, match="hidden code defines 'truth', so"):
         handed_out(write_course(tmp_path, {"week": cells}), strict=True)
+
+
+@pytest.mark.parametrize("entry", ["lectures/*/private", "lectures/Questions/Private"])
+def test_a_folder_is_kept_back_however_it_is_listed_and_whatever_names_its_files(tmp_path, entry):
+    question = QUARTER.replace("okapi_x = ", "Path('private') / 'a.csv', 'b.csv'\nokapi_x = ")
+    files = {"q.md": question, "private/a.csv": "1", "b.csv": "2"}
+    files = {f"lectures/questions/{name}": content for name, content in files.items()}
+    call = "from linmodlib.course.quiz import practice\npractice('questions/q.md')"
+    cells = [code(call, prints=""), code("open('data/private/marks.csv')", prints="")]
+    root = write_course(
+        tmp_path,
+        {"lectures/week": cells},
+        files | {"lectures/data/private/marks.csv": "3"},
+        linmodlib={"keep_back": [entry, "lectures/data/*"]},
+    )
+    handed_out = contents(build(root, "notebooks", solutions=False))
+    assert [name for name in handed_out if name.endswith(".csv")] == ["lectures/questions/b.csv"]

@@ -13,7 +13,6 @@ from linmodlib.course.edition.access import Access
 from linmodlib.course.edition.files import Needs, Selection
 from linmodlib.course.edition.hidden import drop_unused_glue, undefined_names
 from linmodlib.course.edition.solutions import as_released, for_students
-from linmodlib.course.quiz.inclusion import included_files
 from linmodlib.course.run.outputs import bring_up_to_date
 from linmodlib.course.source.cells import is_python, page_parts, tags
 from linmodlib.course.source.files import FileFinder, read_source
@@ -90,10 +89,7 @@ def make_edition(
     theme = finder.in_settings(course.config) - selection.withheld - {*course.pages}
     theme_files = {path: finder.stored(path).read_bytes() for path in theme}
     for path, page in shown.items():
-        included = included_files(page, path, course.root).items()
-        questions = {file: text for file, text in included if file not in selection.kept_back}
-        selection.needs[path].read.update(questions)
-        selection.contents.update(questions)
+        selection.add_questions(path, page)
 
     _list_loose_ends({path: shown[path] for path in wanted}, course, progress)
     kept = {path: path for path in built.pages}

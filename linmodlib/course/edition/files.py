@@ -6,7 +6,8 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from linmodlib.course.source.files import FileFinder, read_source
+from linmodlib.course.quiz.inclusion import included_files
+from linmodlib.course.source.files import FileFinder, fits, read_source
 from linmodlib.course.source.links import located
 from linmodlib.course.source.markup import page_bytes
 from linmodlib.course.source.project import PAGE_SUFFIXES, Course, CourseError
@@ -37,7 +38,7 @@ class Selection:
         self.course, self.finder, self.view = course, finder, view
         self.needs: dict[Path, Needs] = {}
         self.contents: dict[Path, bytes] = {}
-        self.kept_back = self._listed("keep_back")
+        self.kept_back = set(filter(self._is_kept_back, finder.files))
         self._named_anywhere: set[Path] = set()
 
     def add(self, chapter: Path, whole: NotebookNode, shown: NotebookNode) -> None:
@@ -68,7 +69,7 @@ class Selection:
         """Add the listed files, to the chapters whose names they fit or else to all."""
         in_full = filter(self.finder.has, self._entries("hand_out").values())
         withheld = self.withheld - set(map(self.finder.stored, in_full)) | self.kept_back
-        listed = self._listed("hand_out") - withheld
+        listed = self._handed_out() - withheld
         fit = {path: set().union(*needs.undecided.values()) for path, needs in self.needs.items()}
         for_all = listed.difference(*fit.values())
         named = set(map(self.finder.stored, self.contents))
@@ -81,6 +82,13 @@ class Selection:
                 for name, fitting in needs.undecided.items()
                 if not fitting & listed and (left := fitting - named - withheld)
             }
+
+    def add_questions(self, chapter: Path, shown: NotebookNode) -> None:
+        """Take the questions that a page includes as practice, and the files that they name."""
+        for file, content in included_files(shown, chapter, self.course.root).items():
+            if not self._is_kept_back(file):
+                self.needs[chapter].read.add(file)
+                self.contents[file] = content
 
     def _named(self, page: NotebookNode, folder: Path, path: Path) -> Needs:
         def allowed(files: set[Path]) -> set[Path]:
@@ -110,15 +118,20 @@ class Selection:
         entries = entries if isinstance(entries, list) else [entries]
         return {entry: located(entry, root, root) for entry in map(str, entries)}
 
-    def _listed(self, setting: str) -> set[Path]:
+    def _is_kept_back(self, file: Path) -> bool:
+        # What is listed need not exist, since it may be kept out of git too.
+        patterns = self._entries("keep_back").values()
+        return any(fits(path, pattern) for pattern in patterns for path in (file, *file.parents))
+
+    def _handed_out(self) -> set[Path]:
         found: set[Path] = set()
-        for entry, path in self._entries(setting).items():
+        for entry, path in self._entries("hand_out").items():
             inside = {file for file in self.finder.files if path in file.parents}
             files = inside | self.finder.fitting(path)
-            if not files and setting == "hand_out":  # what is kept back may be out of git
+            if not files:
                 known = map(self.course.name, sorted(self.finder.files))
                 raise CourseError(
-                    f"_config.yml: {setting} lists {entry!r}, but the course has no such file "
+                    f"_config.yml: hand_out lists {entry!r}, but the course has no such file "
                     f"that may go out. {suggestion(entry, known)}"
                 )
             found |= files

@@ -36,6 +36,12 @@ def course_files(root: Path) -> list[Path]:
     return sorted(found)
 
 
+def fits(path: Path, pattern: Path) -> bool:
+    """Whether a path fits a pattern in which * stays within one name."""
+    same_depth = len(path.parts) == len(pattern.parts)
+    return same_depth and fnmatchcase(folded(path), folded(pattern).replace("[", "[[]"))
+
+
 def read_source(path: Path) -> NotebookNode:
     """A page, or a module, as cells."""
     if path.suffix == ".py":
@@ -95,12 +101,7 @@ class FileFinder:
         return found
 
     def fitting(self, pattern: Path) -> set[Path]:
-        wanted = folded(pattern).replace("[", "[[]")
-        return {
-            path
-            for path in self.files
-            if len(path.parts) == len(pattern.parts) and fnmatchcase(folded(path), wanted)
-        }
+        return {path for path in self.files if fits(path, pattern)}
 
     def inputs(self, page: NotebookNode, folder: Path) -> set[Path]:
         """Every file in the course that running a page may read, through its modules too."""
