@@ -71,6 +71,18 @@ def test_edits_to_two_paragraphs_of_one_cell_are_both_kept():
     assert merged.cells[0].metadata.tags == ["solution"]
 
 
+def test_a_slide_type_or_a_lock_is_an_edit_but_what_jupyter_writes_itself_is_not():
+    base = notebook(text("One."), text("Two."))
+    yours, ours = deepcopy(base), notebook(deepcopy(base.cells[0]))
+    set_by_hand = {"editable": False, "slideshow": {"slide_type": "slide"}}
+    yours.cells[0].metadata.update(set_by_hand)
+    yours.cells[1].metadata.update(editable=True, slideshow={"slide_type": ""})
+    ours.cells[0].source = "Right."
+    merged, conflicts = merge_notebooks(base, yours, ours)
+    assert (sources(merged), conflicts) == (["Right."], [])
+    assert merged.cells[0].metadata == set_by_hand
+
+
 def test_outputs_of_other_code_are_not_kept_and_code_is_never_spliced():
     base = notebook(code("a = 1\n\nb = 1", prints=""), code("print(a)", prints="1"))
     yours, ours = deepcopy(base), deepcopy(base)

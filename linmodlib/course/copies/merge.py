@@ -18,7 +18,8 @@ from linmodlib.course.source.numbering import renumber
 
 Cells = dict[str, NotebookNode]
 # Jupyter writes these as a notebook is used, so they are nobody's edits.
-_VIEW_STATE = {"collapsed", "editable", "execution", "scrolled", "slideshow", "trusted", "vscode"}
+_VIEW_STATE = {"collapsed", "execution", "scrolled", "trusted", "vscode"}
+_UNSET = {"editable": True, "slideshow": {"slide_type": ""}}
 _LEAST_LIKENESS = 0.5  # the share of its words that an edited cell keeps
 
 
@@ -122,7 +123,11 @@ def _keeping(edited: set[str], ours: list[str], old: list[str]) -> list[str]:
 
 
 def _content(cell: NotebookNode) -> dict[str, Any]:
-    metadata = {k: v for k, v in cell.metadata.items() if v != [] and k not in _VIEW_STATE}
+    metadata = {
+        key: value
+        for key, value in cell.metadata.items()
+        if key not in _VIEW_STATE and value != _UNSET.get(key, [])
+    }
     return {
         "cell_type": cell.cell_type,
         "lines": f"{cell.source}\n".splitlines(keepends=True),
