@@ -40,6 +40,14 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     assert variants(tmp_path / "windows.md") == variants(write_text(tmp_path / "q.md", TWO_DIETS))
 
 
+@pytest.mark.parametrize(
+    "labelled", ["d.groupby('diet').mean()", "d.set_index('diet', drop=False)"]
+)
+def test_students_get_the_labels_of_the_rows(tmp_path, labelled):
+    code = f"x = 1\nd = pd.DataFrame({{'diet': ['A', 'B'], 'y': [1.5, 2]}})\ndata = {labelled}"
+    assert variants(write_question(tmp_path, code))[0].csv == "diet,y\nA,1.5\nB,2.0\n"
+
+
 def test_a_mistake_near_the_answer_is_drawn_again(tmp_path):
     part = ":::{number} 1.0\nFind it.\n\n- {{ x }} is wrong.\n:::"
     path = write_question(tmp_path, "x = rng.uniform(0.95, 1.05)", part)

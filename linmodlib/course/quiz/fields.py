@@ -44,9 +44,7 @@ def fill(text: str, evaluate: Callable[[str], Any], pictures: bool = True) -> st
         if isinstance(value, str):
             return value
         if isinstance(value, pd.DataFrame):
-            labelled = not pd.api.types.is_integer_dtype(value.index) or value.index.name
-            table = value.reset_index(names=[x or " " for x in value.index.names])
-            return f"\n\n{markdown_table(rows(table if labelled else value, exact=False))}\n\n"
+            return f"\n\n{markdown_table(rows(value, exact=False))}\n\n"
         if hasattr(value, "_repr_latex_"):  # the library's tables and summaries
             return f"\n\n```text\n{value!r}\n```\n\n"
         raise LinmodError(
@@ -64,6 +62,10 @@ def rows(frame: pd.DataFrame, exact: bool) -> list[list[str]]:
     """A frame's head and rows as text. If `exact`, reading them back gives the same numbers."""
     if len(frame) > _MOST_ROWS:
         raise LinmodError(f"a table has {len(frame):,} rows, and the limit is {_MOST_ROWS:,}.")
+    if frame.index.name or not pd.api.types.is_integer_dtype(frame.index):  # the rows have labels
+        names = [name or " " for name in frame.index.names]
+        repeated = set(names) <= set(frame.columns)
+        frame = frame if repeated else frame.reset_index(names=names, allow_duplicates=True)
     columns = [[str(name), *_cells(column, exact)] for name, column in frame.items()]
     return [list(row) for row in zip(*columns, strict=True)]
 
