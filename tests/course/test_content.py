@@ -10,6 +10,7 @@ from tiny import code, notebook, text
 
 from linmodlib.course.build import build
 from linmodlib.course.run.refresh import refresh
+from linmodlib.course.source.cells import read_notebook
 from linmodlib.course.source.links import Links
 from linmodlib.course.source.markup import page_title
 from linmodlib.course.source.project import CourseError, load_course
@@ -125,3 +126,16 @@ def test_the_settings_limit_a_cells_time(tmp_path):
     cells = [code("import time; time.sleep(60)")]
     with pytest.raises(CourseError, match="more than 1 seconds"):
         handed_out(write_course(tmp_path, {"week": cells}, execute={"timeout": 1}))
+
+
+def test_a_markdown_download_keeps_its_front_matter_and_its_code_cells(tmp_path):
+    top = "---\nauthors:\n- name: A\ndate: 2027-01-02\n---\n\n# Sheet\n\n"
+    sheet = top + "````{code-cell}\n:tags: [hide-input]\n# a comment\nx = '```'\n````\n"
+    files = {"intro.md": top + "{download}`sheet.md`", "sheet.md": sheet}
+    root = write_course(tmp_path, {"week": [text("# Week")]}, files)
+    folder = build(root, "notebooks", solutions=False)
+    page = read_notebook(folder / "sheet.md")
+    assert page.metadata == {"authors": [{"name": "A"}], "date": "2027-01-02"}
+    assert page.cells[-1].source == "# a comment\nx = '```'"
+    assert page.cells[-1].metadata.tags == ["hide-input"]
+    assert nbformat.read(folder / "intro.ipynb", 4).metadata.date == "2027-01-02"

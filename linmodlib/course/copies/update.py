@@ -12,6 +12,7 @@ from linmodlib.course.copies.init import course_source, starter_files
 from linmodlib.course.copies.merge import Conflict, merge_notebooks, merge_text
 from linmodlib.course.copies.wheel import IN_WHEEL, wheel_name
 from linmodlib.course.source.cells import read_notebook
+from linmodlib.course.source.escaping import fenced
 from linmodlib.course.source.project import CourseError
 from linmodlib.course.writing import write_all
 
@@ -122,9 +123,8 @@ def _words(contents: bytes) -> set[str]:
 
 def _report(conflicts: list[tuple[str, Conflict]]) -> str:
     def shown(text: str) -> str:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         readable = text.encode(errors="replace").decode().rstrip()
-        return f"{fence}\n{readable}\n{fence}" if readable else "(deleted)"
+        return fenced(readable) if readable else "(deleted)"
 
     entries = [
         f"## {name}\n\nYours, kept:\n\n{shown(clash.yours)}\n\nOurs:\n\n{shown(clash.ours)}\n"

@@ -1,9 +1,11 @@
 """Read a page as a notebook, whether it is stored as one or as MyST Markdown."""
 
+import json
 import re
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from myst_nb.core.read import (
@@ -22,6 +24,7 @@ def read_notebook(path: Path) -> NotebookNode:
     try:
         if path.suffix == ".md":
             notebook = read_myst_markdown_notebook(text or "<!-- -->", path=path)
+            notebook = nbformat.from_dict(plain(notebook))
         else:
             with warnings.catch_warnings(action="ignore"):  # about cell ids, which nbformat adds
                 notebook = nbformat.reads(text, as_version=4)
@@ -39,6 +42,11 @@ def read_notebook(path: Path) -> NotebookNode:
             f"{path} cannot be read as a notebook: {str(error).splitlines()[0]} "
             "Repair it in an editor, or restore an earlier copy."
         ) from error
+
+
+def plain(value: object) -> Any:
+    """As JSON holds it: with ordinary dictionaries, and YAML's dates as text."""
+    return json.loads(json.dumps(value, default=str))
 
 
 def tags(cell: NotebookNode) -> set[str]:

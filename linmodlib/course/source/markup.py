@@ -8,8 +8,8 @@ import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from linmodlib.course.source.cells import page_parts, tags
-from linmodlib.course.source.escaping import markdown_text
+from linmodlib.course.source.cells import page_parts, plain, tags
+from linmodlib.course.source.escaping import fenced, markdown_text
 from linmodlib.course.source.markdown import Part, find
 
 
@@ -43,7 +43,7 @@ def has_code(page: NotebookNode) -> bool:
 
 def needs_cells(page: NotebookNode) -> bool:
     """Whether a page would lose outputs or tags, were it written as plain Markdown."""
-    return has_code(page) or any(map(tags, page.cells))
+    return any(cell.cell_type != "markdown" or tags(cell) for cell in page.cells)
 
 
 def page_bytes(page: NotebookNode, suffix: str) -> bytes:
@@ -54,9 +54,16 @@ def page_bytes(page: NotebookNode, suffix: str) -> bytes:
         for number, cell in enumerate(page.cells):
             cell.id = f"cell-{number}"  # new cells get random ids, which would look like edits
         return str(nbformat.v4.writes(page)).encode() + b"\n"
-    header = [f"---\n{yaml.safe_dump(_plain(page.metadata))}---"] if page.metadata else []
-    return "\n\n".join([*header, *(cell.source for cell in page.cells)]).encode() + b"\n"
+    header = [_front_matter(page)] if page.metadata else []
+    return "\n\n".join([*header, *map(_as_markdown, page.cells)]).encode() + b"\n"
 
 
-def _plain(value: object) -> object:
-    return {k: _plain(v) for k, v in value.items()} if isinstance(value, dict) else value
+def _as_markdown(cell: NotebookNode) -> str:
+    if cell.cell_type == "markdown":
+        return str(cell.source)
+    options = [_front_matter(cell)] if cell.metadata else []
+    return fenced("\n".join([*options, cell.source]), f"{{{cell.cell_type}-cell}}")
+
+
+def _front_matter(owner: NotebookNode) -> str:
+    return f"---\n{yaml.safe_dump(plain(owner.metadata))}---"
