@@ -170,6 +170,14 @@ def test_setting_a_practice_question_for_credit_is_pointed_out(course, tmp_path,
         assert ("one.ipynb includes quarter as practice" in capsys.readouterr().out) == public
 
 
+def test_hiding_the_call_does_not_take_its_questions_from_students(tmp_path):
+    removed = code(IMPORT + 'practice("questions/one/exam.md")', "remove-cell", prints="")
+    cells = [text("# One"), code(CALL, "remove-input", prints=""), removed]
+    root = write_course(tmp_path, {"lectures/one": cells}, QUESTIONS)
+    folder = build(root, "notebooks", solutions=False)
+    assert sorted(path.stem for path in folder.glob("lectures/**/*.md")) == ["plot", "quarter"]
+
+
 def test_a_pattern_cannot_make_questions_public(tmp_path):
     cells = [text("# One"), code(IMPORT + 'practice(*["questions/one/exam.md"])', prints="")]
     with pytest.raises(CourseError, match="name each question in full"):

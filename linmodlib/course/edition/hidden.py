@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
+from linmodlib.course.quiz.inclusion import only_practises
 from linmodlib.course.source.cells import code_cells, edit_prose, page_prose, prose, tags
 from linmodlib.course.source.code import variables
 from linmodlib.course.source.comments import without_comments
@@ -85,7 +86,8 @@ def undefined_names(whole: NotebookNode, shown: NotebookNode) -> set[str]:
 def _hides_source(cell: NotebookNode, page: NotebookNode) -> bool:
     hides_input = "remove-input" in tags(cell) or _option("remove_code_source", cell, page)
     hidden = "remove-cell" in tags(cell) or (cell.cell_type == "code" and hides_input)
-    return hidden and FOR_STUDENTS not in tags(cell)
+    # The questions are made from the call, so showing them takes its text.
+    return hidden and FOR_STUDENTS not in tags(cell) and not only_practises(cell, page)
 
 
 def _hides_output(output: NotebookNode, cell: NotebookNode, page: NotebookNode) -> bool:

@@ -31,6 +31,11 @@ def included(page: NotebookNode) -> list[str]:
     return [name for cell in page.cells for name in _read_cell(cell, page)[0]]
 
 
+def only_practises(cell: NotebookNode, page: NotebookNode) -> bool:
+    """Whether a cell shows practice questions, and does nothing else."""
+    return _read_cell(cell, page)[1] and "remove-output" not in tags(cell)
+
+
 def included_files(page: NotebookNode, path: Path, root: Path) -> dict[Path, bytes]:
     """The questions that a page includes, and the course's files that their code names."""
     files = {}
