@@ -40,6 +40,12 @@ def test_only_the_first_failing_cell_is_reported(tmp_path):
     assert "ZeroDivisionError" in message
 
 
+def test_a_cell_that_takes_too_long_is_said_to(tmp_path):
+    (course(tmp_path, "a") / "_config.yml").write_text("execute: {timeout: 1}")
+    (message,) = check(write(tmp_path / "a.ipynb", code("while True: pass", prints="")))
+    assert "Timeout of 1 seconds exceeded" in message
+
+
 @pytest.mark.parametrize(
     ("cell", "complaint"),
     [

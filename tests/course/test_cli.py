@@ -14,6 +14,7 @@ from editions import contents
 from linmodlib.course.cli import main
 from linmodlib.course.copies.wheel import wheel_bytes
 from linmodlib.course.edition.access import Access, students_access
+from linmodlib.course.run.lab import start_page
 from linmodlib.course.source.project import load_course
 
 TOC = "format: jb-book\nroot: welcome\nchapters:\n  - file: {}\n"
@@ -130,3 +131,10 @@ def test_init_never_overwrites(tmp_path, capsys):
     assert main(["init", str(tmp_path)]) == 1
     assert "_toc.yml" in capsys.readouterr().err
     assert contents(tmp_path) == {"_toc.yml": b"mine"}
+
+
+@pytest.mark.parametrize("contents", ["", "root: [", "- a"])
+def test_jupyterlab_opens_a_course_whose_contents_are_broken(tmp_path, contents):
+    (tmp_path / "_toc.yml").write_text(contents)
+    (tmp_path / "README.md").touch()
+    assert start_page(tmp_path) == "README.md"

@@ -98,6 +98,6 @@ class _Plugin:
         error = ""
         if str(call.excinfo.value) != "Cell outputs differ":
             raised = [f"{out.ename}: {out.evalue}" for out in outputs if out.output_type == "error"]
-            error = raised[0] if raised else str(call.excinfo.value)
+            error = raised[0] if raised and not item.parent.timed_out else str(call.excinfo.value)
             item.session.shouldfail = "the later cells depend on this one"
         self.failures[item.cell_num] = Failure(error, coalesce_streams(item.cell.outputs), outputs)

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,10 +49,10 @@ def make_default(root: Path) -> int:
 
 def start_page(root: Path) -> str:
     """The first page of a course, or the README of a hand-out."""
-    contents = root / "_toc.yml"
     names = ["README.md"]
-    if contents.is_file():
-        first = yaml.safe_load(contents.read_bytes()).get("root")
+    # A broken table of contents may be just what its author has come to repair.
+    with suppress(OSError, yaml.YAMLError, AttributeError):
+        first = yaml.safe_load((root / "_toc.yml").read_bytes()).get("root")
         names = [f"{first}{suffix}" for suffix in ("", ".md", ".ipynb")] + names
     for name in names:
         if (root / name).is_file():
