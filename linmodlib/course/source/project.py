@@ -137,7 +137,7 @@ class _Loader(yaml.SafeLoader):
 
 
 # Dates stay text: YAML's own reading of 2027-02-30 is an error that names no line.
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
