@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from linmodlib.course.render import FORMATS
 from linmodlib.errors import LinmodError
@@ -51,15 +50,18 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"linmodlib {version('linmodlib')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def add(name: str, run: Command, summary: str, path: str) -> argparse.ArgumentParser:
+    def add(name: str, run: Command, summary: str, path: str = "") -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary)
-        optional: dict[str, Any] = {} if name == "init" else {"nargs": "?", "default": "."}
-        command.add_argument("path", type=Path, metavar="DIR", help=path, **optional)
+        if path:
+            command.add_argument(
+                "path", type=Path, metavar="DIR", nargs="?", default=".", help=path
+            )
         command.set_defaults(run=run)
         return command
 
     course = "the course's folder (default: this one)"
-    add("init", _init, "write an editable copy of the course", "where to write it")
+    init = add("init", _init, "write an editable copy of the course")
+    init.add_argument("path", type=Path, metavar="DIR", help="where to write it")
     chapters = f"{course}, or one chapter"
     build = add("build", _build, "build the site, PDF, slides or notebooks", chapters)
     build.add_argument("--format", choices=FORMATS, default="html", help="default: html")
@@ -83,8 +85,8 @@ def _parser() -> argparse.ArgumentParser:
     add("update", _update, "bring this release's corrections into your copy", course)
     lab = add("lab", _lab, "open a course or hand-out in JupyterLab", course)
     lab.add_argument("--make-default", action="store_true", help="only set JupyterLab up (Binder)")
-    _add_quiz(commands.add_parser("quiz", help=(about := "set questions"), description=about))
-    _add_mark(commands.add_parser("mark", help=(about := "mark notebooks"), description=about))
+    _add_quiz(add("quiz", _quiz, "set questions"))
+    _add_mark(add("mark", _mark, "mark notebooks"))
     return parser
 
 
@@ -97,7 +99,6 @@ def _add_quiz(command: argparse.ArgumentParser) -> None:
     add("--title", default="Questions", help="heads the papers, or names the quiz")
     add("--sitting", default="", metavar="NAME", help="another name, such as resit, draws anew")
     add("--output", type=Path, metavar="DIR", required=True)
-    command.set_defaults(run=_quiz)
 
 
 def _add_mark(command: argparse.ArgumentParser) -> None:
@@ -105,7 +106,6 @@ def _add_mark(command: argparse.ArgumentParser) -> None:
     add("key", type=Path, metavar="KEY", help="the folder `key` that quiz wrote")
     add("handed_in", type=Path, metavar="HANDED_IN", help="a folder or zip of notebooks")
     add("--output", type=Path, default="marks.csv", metavar="FILE", help="default: marks.csv")
-    command.set_defaults(run=_mark)
 
 
 def _reporter() -> Callable[[str], None]:

@@ -18,6 +18,7 @@ from linmodlib.course.quiz.typesetting import in_panels, markdown_table
 from linmodlib.course.quiz.variant import Variant
 from linmodlib.course.source.cells import tags
 from linmodlib.course.source.code import file_names, syntax_tree
+from linmodlib.course.source.escaping import fenced
 from linmodlib.course.source.markdown import find
 from linmodlib.course.source.markup import page_title
 from linmodlib.course.source.project import CourseError
@@ -86,7 +87,7 @@ def with_printed_practice(pages: Pages, back: Path, mark: Callable[[Path], str])
 
 
 def _raw(latex: str) -> str:
-    return f"```{{raw}} latex\n{latex}\n```\n\n"
+    return fenced(latex, "{raw} latex") + "\n\n"
 
 
 def _print_practice(page: NotebookNode, folder: Path) -> list[str]:

@@ -18,16 +18,16 @@ _PART = "## Solutions"
 
 def reading_order(notebook: NotebookNode) -> list[int]:
     """The positions of the cells as a page shows them."""
-    texts = [cell.source.strip() if is_solution(cell) else None for cell in notebook.cells]
-    pointers = {i: found[1] for i, text in enumerate(texts) if (found := _match(_POINTER, text))}
+    texts = [cell.source.strip() if is_solution(cell) else "" for cell in notebook.cells]
+    pointers = {i: found[1] for i, text in enumerate(texts) if (found := _POINTER.fullmatch(text))}
     moved: dict[str, list[int]] = {}
     staying, current = [], None
     for index, text in enumerate(texts):
-        if heading := _match(_HEADING, text):
+        if heading := _HEADING.fullmatch(text):
             current = heading[1] if heading[1] in pointers.values() else None
             if current:
                 continue
-        elif text is None:
+        elif not is_solution(notebook.cells[index]):
             current = None
         if current:
             moved.setdefault(current, []).append(index)
@@ -36,7 +36,3 @@ def reading_order(notebook: NotebookNode) -> list[int]:
     return [
         position for index in staying for position in moved.pop(pointers.get(index, ""), [index])
     ]
-
-
-def _match(pattern: re.Pattern[str], text: str | None) -> re.Match[str] | None:
-    return pattern.fullmatch(text or "")
