@@ -48,6 +48,13 @@ def test_students_get_the_labels_of_the_rows(tmp_path, labelled):
     assert variants(write_question(tmp_path, code))[0].csv == "diet,y\nA,1.5\nB,2.0\n"
 
 
+def test_a_zero_is_right_whatever_rounding_error_the_key_or_the_student_has(tmp_path):
+    equal_means = "d = pd.DataFrame({'g': list('aaabbb'), 'y': [0.1, 0.2, 2.7, 1.3, 0.4, 1.3]})"
+    code = f"{equal_means}\nx = lml.lm('y ~ g', d).coef.iloc[1]"
+    (part,) = variants(write_question(tmp_path, code, ":::{number} x\nFind it.\n:::"))[0].parts
+    assert [part.key.fits(x) for x in (0, 2e-15, -2e-15, 1e-6)] == [True, True, True, False]
+
+
 def test_a_mistake_near_the_answer_is_drawn_again(tmp_path):
     part = ":::{number} 1.0\nFind it.\n\n- {{ x }} is wrong.\n:::"
     path = write_question(tmp_path, "x = rng.uniform(0.95, 1.05)", part)

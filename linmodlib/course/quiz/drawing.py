@@ -26,6 +26,7 @@ from linmodlib.plots.style import STYLE
 
 MOST_DRAWS = 500
 _TOLERANCE = "1%"  # twice what rounding to three significant figures can cost
+_NOISE = 1e-10  # a zero may be computed as anything below this, and differently by each student
 _CLOSE = 0.1  # a verdict is too close to call if its two sides differ by less than this share
 _TIMED, _BATCH = 4, 20  # draws
 _WORTH_SHARING = 5  # seconds
@@ -176,6 +177,8 @@ def _number(expression: str, value: Any, tolerance: str) -> Answer:
         raise LinmodError(f"`{expression}` must be one finite number, not {value!r:.60}.")
     size = float(tolerance.rstrip("%"))
     size *= abs(float(value)) / 100 if tolerance.endswith("%") else 1
+    if abs(value) < _NOISE and not isinstance(value, Integral):
+        size = max(size, _NOISE)
     return Answer(float(f"{value:z.10g}"), float(f"{size:.6g}"), right=True)
 
 
