@@ -177,7 +177,7 @@ def _number(expression: str, value: Any, tolerance: str) -> Answer:
         raise LinmodError(f"`{expression}` must be one finite number, not {value!r:.60}.")
     size = float(tolerance.rstrip("%"))
     size *= abs(float(value)) / 100 if tolerance.endswith("%") else 1
-    if abs(value) < _NOISE and not isinstance(value, Integral):
+    if abs(float(value)) < _NOISE and not isinstance(value, Integral):
         size = max(size, _NOISE)
     return Answer(float(f"{value:z.10g}"), float(f"{size:.6g}"), right=True)
 
