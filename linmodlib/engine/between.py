@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linmodlib.arrays import Array, Matrix
-from linmodlib.engine.blocks import times, transposed
+from linmodlib.engine.blocks import take, times, total_products, transposed
 
 
 @dataclass(frozen=True)
@@ -20,26 +20,22 @@ class Between:
     local: int
 
     def select(self, which: Array) -> "Between":
-        return Between(self.Bt[which], self.local)
+        return Between(take(self.Bt, which), self.local)
 
     def weighted(self, K: Array) -> tuple[Array, Array]:
         """BᵀKB: level by level for the local columns, and summed over levels for the rest."""
         BtK = times(self.Bt, K)
-        shared = _flat(BtK[:, self.local :]) @ _flat(self.Bt[:, self.local :]).swapaxes(1, 2)
+        shared = total_products(BtK[:, self.local :], self.Bt[:, self.local :])
         return times(BtK, transposed(self.Bt[:, : self.local])), shared
 
     def spread(self, local: Array, shared: Array) -> tuple[Array, Array]:
         """BDBᵀ and DBᵀ for each level, where D comes in the two parts of ``weighted``."""
         a = self.local
-        DBt = (shared @ _flat(self.Bt[:, a:])).reshape(len(shared), -1, *self.Bt.shape[2:])
+        DBt = times(shared[..., None], self.Bt[:, a:])
         if a:
             DBt += times(local[:, a:], self.Bt[:, :a])
             DBt = np.concatenate([times(transposed(local), self.Bt), DBt], axis=1)
         return times(transposed(self.Bt), DBt), DBt
-
-
-def _flat(Bt: Array) -> Array:
-    return Bt.reshape(*Bt.shape[:2], -1)
 
 
 class SparseBetween:

@@ -1,111 +1,63 @@
-"""Find the variances that maximise the likelihood.
+"""Find the variances that maximise the likelihood, which may have more than one peak.
 
-The free entries of each Λ are sinh θ, with θ unconstrained. Γ = ΛΛᵀ can then never be negative,
-a variance of zero is the ordinary point θ = 0, and a large variance is handled on a log scale.
+Newton's method climbs from the moment estimates. It climbs again from any other peak that shows
+as one variance is swept over its range, and from scattered points if several are weakly known.
 """
-
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from linmodlib.arrays import Array, slices
-from linmodlib.engine.likelihood import Likelihood
+from linmodlib.arrays import Array
 from linmodlib.engine.newton import Minimum, minimise
-from linmodlib.engine.reduction import Layout, Products
+from linmodlib.engine.objective import Objective
+
+SWEEP = np.array([0, 0.3, 0.7, 1.2, 1.9, 2.7, 3.6])
+"""Values of θ. After 0, each standard deviation is about twice the last."""
 
 RESTARTS = 8
-NEAR = 0.05
+NEAR = 0.25
 """A restart that comes this close to the first answer would only find it again."""
+
 RESTART_SPREAD, RESTART_LOW, RESTART_HIGH = 1.5, 0.05, 3
 """Restarts scatter θ with this standard deviation, but one starts low and one at least high."""
+
 CLEARLY_BETTER, AS_GOOD, NO_WORSE = -1e-9, 1e-6, 1e-10
 """The rises in −2ℓ at which to replace a converged answer, a failed one, and a θ near zero."""
+
 UNSHRUNK_ALONE, UNSHRUNK = 1e6, 100
 """A Λ so large that the effects are hardly shrunk: with one variance, and with several."""
+
 START_RATIOS = (0.1, 1e12)
 """The least and greatest variance, over σ², to start from."""
+
 LEAST_CURVATURE = 1e-9
+
 VAST = 7.0
 """A θ above this is a standard deviation over 500 times the residual one."""
+
 WEAK = 5
-"""A θ within this many standard errors of zero may have a second peak."""
+"""A θ within this many standard errors of zero is weakly known."""
+
 ZERO, NEARLY_ZERO = 1e-7, (2e-2, 1e-4)
 """A θ below the first is zero. One below the others is, if that makes the fit no worse."""
+
 COSTLY_WORK, RESTART_WORK = 100_000, 300_000
-"""The ``Layout.work`` above which to save on Hessians, and on restarts."""
-BATCH_NUMBERS = 400_000
+"""The ``Layout.work`` above which to save on Hessians, and with several variances on restarts."""
 
 
-@dataclass(frozen=True)
-class Objective:
-    """−2ℓ as a function of θ, with β and σ² at their best, for one or more responses."""
-
-    layout: Layout
-    products: Products
-    reml: bool
-
-    @cached_property
-    def patterns(self) -> list[Array]:
-        """For each group, the entries of Λ that are free."""
-        return [np.tril(group.correlated) for group in self.layout.groups]
-
-    @cached_property
-    def on_diagonal(self) -> Array:
-        return np.concatenate([np.eye(len(free), dtype=bool)[free] for free in self.patterns])
-
-    @cached_property
-    def _column_heads(self) -> Array:
-        """For each entry of θ, the entry on the diagonal of its column."""
-        places = [(k, j) for k, free in enumerate(self.patterns) for j in np.nonzero(free)[1]]
-        return np.array([places.index(place) for place in places])
-
-    def signed(self, theta: Array) -> Array:
-        """The θ with the same Γ and no negative entry on a diagonal."""
-        return np.where(theta[:, self._column_heads] < 0, -theta, theta)
-
-    def Lambdas(self, theta: Array) -> list[Array]:
-        entries, Lambdas, start = np.sinh(theta), [], 0
-        for free in self.patterns:
-            Lambdas.append(np.zeros((len(theta), *free.shape)))
-            Lambdas[-1][:, free] = entries[:, start : (start := start + int(free.sum()))]
-        return Lambdas
-
-    def entries(self, matrices: list[Array]) -> Array:
-        pairs = zip(matrices, self.patterns, strict=True)
-        return np.concatenate([matrix[:, free] for matrix, free in pairs], axis=1)
-
-    def at(self, Lambdas: list[Array], response: Array | None = None) -> Likelihood:
-        products = self.products if response is None else self.products.select(response)
-        return Likelihood(self.layout, products, Lambdas, self.reml)
-
-    def batches(self, count: int) -> list[slice]:
-        """Slices small enough to stay in the processor's cache."""
-        return slices(count, max(BATCH_NUMBERS // (4 * self.layout.stored), 1))
-
-    def __call__(self, theta: Array, response: Array) -> tuple[Array, Array]:
-        values, gradients = np.empty(len(theta)), np.empty(theta.shape)
-        with np.errstate(all="ignore"):
-            for batch in self.batches(len(theta)):
-                likelihood = self.at(self.Lambdas(theta[batch]), response[batch])
-                values[batch] = likelihood.minus_two_loglik(likelihood.sigma2)
-                gradients[batch] = self.gradient(likelihood, theta[batch])
-        return values, gradients
-
-    def gradient(self, likelihood: Likelihood, theta: Array) -> Array:
-        """The gradient with respect to θ."""
-        return np.asarray(self.entries(likelihood.gradient(likelihood.sigma2)) * np.cosh(theta))
-
-
+@np.errstate(all="ignore")
 def estimate(objective: Objective) -> Minimum:
     """The best θ for each response."""
-    work = objective.layout.work
+    work, alone = objective.layout.work, len(objective.on_diagonal) == 1
     best = minimise(objective, _start(objective), costly=work > COSTLY_WORK)
-    # Beside a vast variance the likelihood is too flat to show that another was left behind.
-    worth_it = (work < RESTART_WORK) | (np.abs(best.x).max(axis=1) > VAST)
-    doubtful = np.flatnonzero(~best.converged | (_weak(objective, best) & worth_it))
-    if len(doubtful):
-        _restart(objective, best, doubtful)
+    if alone or work < RESTART_WORK:
+        _restart(objective, best, *_other_dips(objective, best))
+    doubtful = ~best.converged
+    if not alone:
+        # Beside a vast variance the likelihood is too flat to show that another was left behind.
+        worth_it = (work < RESTART_WORK) | (np.abs(best.x).max(axis=1) > VAST)
+        doubtful |= worth_it & _weak(objective, best)
+    if doubtful.any():
+        _restart(objective, best, *_scattered(objective, best, np.flatnonzero(doubtful)))
     _settle_zeros(objective, best)
     return best
 
@@ -119,52 +71,70 @@ def _start(objective: Objective) -> Array:
     layout, count = objective.layout, len(objective.products.within_shared)
     # Among several effects a little shrinkage is needed, or a level with few rows gives wild ones.
     width = UNSHRUNK_ALONE if len(objective.on_diagonal) == 1 else UNSHRUNK
-    wide = [width * np.eye(len(free)) for free in objective.patterns]
-    with np.errstate(all="ignore"):
-        likelihood = objective.at([np.tile(Lambda, (count, 1, 1)) for Lambda in wide])
-        within_df = likelihood.divisor - layout.groups[layout.chain[0]].width + objective.reml
-        sigma2 = likelihood.eV0e[:, None, None] / max(within_df, layout.X.n_obs / 4)
-        Lambdas = []
-        for group, effects in zip(layout.groups, likelihood.effects(), strict=True):
-            u = np.linalg.inv(group.scale) @ effects
-            spread = u @ u.swapaxes(1, 2) / (sigma2 * (u.shape[2] - objective.reml))
-            spread = np.nan_to_num(spread, posinf=0, neginf=0)
-            sizes, axes = np.linalg.eigh(spread * group.correlated)
-            sizes = np.clip(sizes - 1, *START_RATIOS)[:, None, :]
-            Lambdas.append(np.linalg.cholesky((axes * sizes) @ axes.swapaxes(1, 2)))
+    wide = np.tile(np.arcsinh(width) * objective.on_diagonal, (count, 1))
+    likelihood = objective.at(objective.Lambdas(wide))
+    within_df = likelihood.divisor - layout.groups[layout.chain[0]].width + objective.reml
+    sigma2 = likelihood.eV0e[:, None, None] / max(within_df, layout.X.n_obs / 4)
+    Lambdas = []
+    for group, effects in zip(layout.groups, likelihood.effects(), strict=True):
+        u = np.linalg.inv(group.scale) @ effects
+        spread = u @ u.swapaxes(1, 2) / (sigma2 * (u.shape[2] - objective.reml))
+        spread = np.nan_to_num(spread, posinf=0, neginf=0)
+        sizes, axes = np.linalg.eigh(spread * group.correlated)
+        sizes = np.clip(sizes - 1, *START_RATIOS)[:, None, :]
+        Lambdas.append(np.linalg.cholesky((axes * sizes) @ axes.swapaxes(1, 2)))
     return np.asarray(np.arcsinh(objective.entries(Lambdas)))
 
 
+def _other_dips(objective: Objective, best: Minimum) -> tuple[Array, Array]:
+    """Where −2ℓ dips as each variance is swept with the rest held, and for which response."""
+    theta, diagonal = objective.signed(best.x), objective.on_diagonal
+    swept = np.eye(len(diagonal), dtype=bool)[diagonal]
+    # The axes are (response, variance, point of the sweep, entry of θ).
+    points = np.where(swept[:, None], SWEEP[:, None], theta[:, None, None])
+    owner = np.indices(points.shape[:3])[0]
+    values = objective.values(points.reshape(-1, len(diagonal)), owner.ravel())
+    rises = np.diff(values.reshape(owner.shape), prepend=np.inf, append=np.inf) > 0
+    edges, found = np.r_[-np.inf, SWEEP, np.inf], theta[:, diagonal, None]
+    known = (edges[:-2] < found) & (found < edges[2:])
+    dips = ~rises[..., :-1] & rises[..., 1:] & ~known
+    return points[dips], owner[dips]
+
+
 def _weak(objective: Objective, found: Minimum) -> Array:
-    """Whether a variance is within a few standard errors of zero, where second peaks arise."""
+    """Whether a variance is within a few standard errors of zero."""
     curvature, axes = np.linalg.eigh(found.hessian)
     variance = np.einsum("bik,bk->bi", axes**2, 2 / np.maximum(curvature, LEAST_CURVATURE))
     return np.asarray((found.x**2 < WEAK**2 * variance)[:, objective.on_diagonal].any(axis=1))
 
 
-def _restart(objective: Objective, best: Minimum, responses: Array) -> None:
-    """Try scattered starts, and keep whatever is better."""
+def _scattered(objective: Objective, best: Minimum, responses: Array) -> tuple[Array, Array]:
+    """Some starts for each of these responses, and the response that each is for."""
     size = best.x.shape[1]
     count = min(2 * size, RESTARTS)
     starts = np.random.default_rng(0).normal(scale=RESTART_SPREAD, size=(count, size))
     starts = np.tile(starts, (len(responses), 1))
+    high = np.abs(best.x[responses]).max(axis=1, initial=RESTART_HIGH)
     starts[::count] = RESTART_LOW * objective.on_diagonal
-    starts[1::count] = np.outer(
-        np.abs(best.x[responses]).max(axis=1, initial=RESTART_HIGH), objective.on_diagonal
-    )
-    owner = responses.repeat(count)
-    known = np.where(best.converged[:, None], objective.signed(best.x), np.inf)
+    starts[1::count] = np.outer(high, objective.on_diagonal)
+    return starts, responses.repeat(count)
+
+
+def _restart(objective: Objective, best: Minimum, starts: Array, owner: Array) -> None:
+    """Search again from each start, and keep whatever is better for its owner."""
+    if not len(starts):
+        return
+    known = np.where(best.converged[:, None], objective.signed(best.x), np.inf)[owner]
 
     def is_known(theta: Array, which: Array) -> Array:
-        return np.asarray(np.abs(objective.signed(theta) - known[owner[which]]).max(axis=1) < NEAR)
+        return np.asarray(np.abs(objective.signed(theta) - known[which]).max(axis=1) < NEAR)
 
     found = minimise(lambda x, i: objective(x, owner[i]), starts, give_up=is_known)
-    values = np.where(found.converged, found.value, np.inf).reshape(-1, count)
-    winner = values.argmin(axis=1) + count * np.arange(len(responses))
-    margin = np.where(best.converged[responses], CLEARLY_BETTER, AS_GOOD)
-    better = values.min(axis=1) < best.value[responses] + margin
-    for kept, new in zip(best, found, strict=True):
-        kept[responses[better]] = new[winner[better]]
+    to_beat = best.value + np.where(best.converged, CLEARLY_BETTER, AS_GOOD)
+    better = np.flatnonzero(found.converged & (found.value < to_beat[owner]))
+    for start in better[np.argsort(-found.value[better])]:
+        for kept, new in zip(best, found, strict=True):
+            kept[owner[start]] = new[start]
 
 
 def _settle_zeros(objective: Objective, best: Minimum) -> None:
@@ -175,5 +145,5 @@ def _settle_zeros(objective: Objective, best: Minimum) -> None:
         rows = np.flatnonzero((small & objective.on_diagonal).any(axis=1))
         if len(rows):
             trial = np.where(small[rows], 0, best.x[rows])
-            no_worse = objective(trial, rows)[0] < best.value[rows] + NO_WORSE
+            no_worse = objective.values(trial, rows) < best.value[rows] + NO_WORSE
             best.x[rows[no_worse]] = trial[no_worse]

@@ -85,16 +85,14 @@ class Likelihood:
 
     def gradient(self, sigma2: Array) -> list[Array]:
         """The derivative of −2ℓ with respect to each Λ."""
-        solution = self._solution()
-        D = solution[:, :, None] * (solution / sigma2[:, None])[:, None, :]
+        D = self._solution_squared() / sigma2[:, None, None]
         if self.reml:
             D[:, :-1, :-1] += self.unscaled
         return self._back(D)
 
     def effects(self) -> list[Array]:
         """û = GZᵀV⁻¹e for each group, with the axes (batch, term, level)."""
-        solution = self._solution()
-        extended = self._extend(solution[:, :, None] * solution[:, None, :])
+        extended = self._extend(self._solution_squared())
         pairs = zip(self.layout.groups, extended, strict=True)
         return [-group.scale @ below[:, -1] for group, (_, below) in pairs]
 
@@ -112,8 +110,10 @@ class Likelihood:
             extended.update(zip(self.layout.crossed, self.crossed.extended(), strict=True))
         return [extended[k] for k in range(len(extended))]
 
-    def _solution(self) -> Array:
-        return np.concatenate([-self.shift, np.ones((len(self.shift), 1))], axis=1)
+    def _solution_squared(self) -> Array:
+        """ssᵀ, where s = (−shift, 1) turns the columns [X y] into the residuals e."""
+        s = np.concatenate([-self.shift, np.ones((len(self.shift), 1))], axis=1)
+        return np.asarray(np.multiply(s[:, :, None], s[:, None, :], order=blocks.order(s, s)))
 
     def _back(self, D: Array) -> list[Array]:
         layout, gradients = self.layout, {}

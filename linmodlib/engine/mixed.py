@@ -14,16 +14,20 @@ import numpy as np
 
 from linmodlib.arrays import Array
 from linmodlib.design.random import Group
-from linmodlib.engine.estimation import BATCH_NUMBERS, Objective, estimate
+from linmodlib.engine.estimation import estimate
 from linmodlib.engine.identifiability import check_identified
 from linmodlib.engine.likelihood import Likelihood
 from linmodlib.engine.linear import LinearRecord, fit_linear
 from linmodlib.engine.model_matrix import ModelMatrix
+from linmodlib.engine.objective import Objective
 from linmodlib.engine.reduction import Layout
 from linmodlib.errors import ModelError
 from linmodlib.threads import threads_for
 
-MAX_BATCH = 5_000
+MAX_BATCH = 10_000
+REFIT_PRODUCTS = 400_000
+"""The most responses to refit at once, and the most numbers that their products may take."""
+
 # θ is about log(2 SD/σ). Past these values, what is left of σ is rounding error.
 MAX_THETA_ONE_FACTOR, MAX_THETA, MAX_THETA_UNCONVERGED = 28, 14, 10
 NO_RESIDUAL = (
@@ -86,7 +90,7 @@ class MixedRecord:
     def batch_size(self) -> int:
         """How many responses to refit at once."""
         layout = self.objective.layout
-        fits = 1 if layout.sparse else max(BATCH_NUMBERS // layout.stored, 1)
+        fits = 1 if layout.sparse else max(REFIT_PRODUCTS // layout.stored, 1)
         return min(self.least_squares.batch_size, fits, MAX_BATCH)
 
     def refit(self, y: Array, reml: bool) -> "MixedRecord":

@@ -20,6 +20,7 @@ from linmodlib.arrays import (
 )
 from linmodlib.design.random import Group
 from linmodlib.engine.between import Between, SparseBetween
+from linmodlib.engine.blocks import take
 from linmodlib.engine.model_matrix import ModelMatrix
 from linmodlib.errors import ModelError
 
@@ -59,7 +60,7 @@ class Products:
     def select(self, which: Array) -> "Products":
         if len(self.within_shared) == 1:
             return self
-        local, shared = self.within_local[which], self.within_shared[which]
+        local, shared = take(self.within_local, which), take(self.within_shared, which)
         return replace(
             self, between=self.between.select(which), within_local=local, within_shared=shared
         )
@@ -156,7 +157,7 @@ class Layout:
 def _by_response(matrix: Array, count: int) -> Array:
     """For each of the last ``count`` columns, the transposed matrix with just that one of them."""
     common = matrix.shape[1] - count
-    stacked = np.empty((count, common + 1, len(matrix)))
+    stacked = np.empty((count, common + 1, len(matrix)), order="F" if count > len(matrix) else "C")
     stacked[:, :-1], stacked[:, -1] = matrix.T[:common], matrix.T[common:]
     return stacked
 

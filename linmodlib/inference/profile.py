@@ -12,14 +12,15 @@ from linmodlib.arrays import Array, upper_factor
 from linmodlib.engine.estimation import COSTLY_WORK
 from linmodlib.engine.mixed import MixedRecord
 from linmodlib.engine.newton import minimise
+from linmodlib.engine.objective import filled
 from linmodlib.errors import ModelError
+from linmodlib.formula.expressions import STEP
 
 NEAR_ZERO, RESTART = 0.05, 0.7  # an entry of φ below the first is also tried from the second
 SMALLEST_SIGMA = 1e-6  # as a share of σ̂
 # The search for a crossing aims a little past it, and widens by a bounded factor each time.
 OVERSHOOT, MOST_WIDENING, MOST_STEPS = 1.2, 4, 60
 CROSSING_TOLERANCE = 1e-9  # as a share of the interval that holds it
-IMAGINARY_STEP = 1e-20
 
 
 class Target(NamedTuple):
@@ -111,10 +112,8 @@ class Profile:
         sigma = self.sigma * np.exp(phi[:, -1])
         if target.kind == "sigma":
             sigma[:] = value
-        Lambdas, start = [], 0
-        for k, free in enumerate(self.patterns):
-            root = np.zeros((len(phi), *free.shape), dtype=phi.dtype)
-            root[:, free] = np.sinh(phi[:, start : (start := start + free.sum())])
+        Lambdas = []
+        for k, root in enumerate(filled(self.patterns, np.sinh(phi))):
             if k == target.position and target.kind == "sd":
                 root[:, 0, 0] = value / self.units[k][0, 0]
             elif k == target.position and target.kind == "correlation":
@@ -124,28 +123,25 @@ class Profile:
             Lambdas.append(self.to_Lambda[k] @ (root * self.units[k]) / sigma[:, None, None])
         return Lambdas, sigma
 
+    @np.errstate(all="ignore")
     def _held(self, phi: Array, value: float) -> tuple[Array, Array]:
-        batches = self.objective.batches(len(phi))
-        with np.errstate(all="ignore"):
-            parts = [self._evaluate(phi[batch], value) for batch in batches]
-        values, gradients = zip(*parts, strict=True)
-        return np.concatenate(values), np.concatenate(gradients)
-
-    def _evaluate(self, phi: Array, value: float) -> tuple[Array, Array]:
-        count, size = phi.shape
+        """−2ℓ and its gradient at each row of φ."""
         # A tiny imaginary step gives the parameters' derivatives with no rounding error.
-        stepped = (phi[:, None, :] + 1j * IMAGINARY_STEP * np.eye(size)).reshape(-1, size)
-        Lambdas, sigma = self._parameters(stepped, value)
-        likelihood = self.objective.at([Lambda[::size].real for Lambda in Lambdas])
-        if self.target.kind == "beta":
-            row = self.record.X.inverse[self.target.position]
-            best = row @ self.record.likelihood.shift[0]
-            likelihood.hold(row, best + value - self.target.estimate)
-        sigma2 = sigma[::size].real ** 2
-        by_log_sigma = 2 * (likelihood.divisor - likelihood.eV0e / sigma2)
-        gradient = by_log_sigma[:, None] * np.log(sigma).imag.reshape(count, size)
-        for Lambda, slope in zip(Lambdas, likelihood.gradient(sigma2), strict=True):
-            gradient += np.einsum(
-                "baij,bij->ba", Lambda.imag.reshape(count, size, *slope.shape[1:]), slope
-            )
-        return likelihood.minus_two_loglik(sigma2), gradient / IMAGINARY_STEP
+        stepped = phi[:, None, :] + STEP * np.eye(phi.shape[1])
+        Lambdas, sigma = self._parameters(stepped.reshape(-1, phi.shape[1]), value)
+        # The axes are (row of φ, entry that was stepped, ...).
+        Lambdas = [Lambda.reshape(*phi.shape, *Lambda.shape[1:]) for Lambda in Lambdas]
+        sigma = sigma.reshape(phi.shape)
+        values, gradients = np.empty(len(phi)), np.empty(phi.shape)
+        for batch, likelihood in self.objective.in_batches([L[:, 0].real for L in Lambdas]):
+            if self.target.kind == "beta":
+                row = self.record.X.inverse[self.target.position]
+                best = row @ self.record.likelihood.shift[0]
+                likelihood.hold(row, best + value - self.target.estimate)
+            sigma2 = sigma[batch, 0].real ** 2
+            values[batch] = likelihood.minus_two_loglik(sigma2)
+            by_log_sigma = 2 * (likelihood.divisor - likelihood.eV0e / sigma2)
+            gradients[batch] = by_log_sigma[:, None] * np.log(sigma[batch]).imag
+            for Lambda, slope in zip(Lambdas, likelihood.gradient(sigma2), strict=True):
+                gradients[batch] += np.einsum("baij,bij->ba", Lambda[batch].imag, slope)
+        return values, gradients / STEP.imag

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from linmodlib.arrays import Array
-from linmodlib.engine.estimation import Objective
 from linmodlib.engine.mixed import MixedRecord
 from linmodlib.inference.linear_functions import Form, FTest, Method, f_test
 
@@ -47,11 +46,13 @@ class Satterthwaite(Method):
 
 def satterthwaite(record: MixedRecord) -> Satterthwaite:
     """The method for one fit, from differences about its estimates."""
-    theta = record.theta[0]
-    steps = DIFFERENCE * np.eye(len(theta))
-    above = _gradient_and_covariance(record.objective, theta + steps)
-    below = _gradient_and_covariance(record.objective, theta - steps)
-    hessian, changes = ((a - b) / (2 * DIFFERENCE) for a, b in zip(above, below, strict=True))
+    objective, steps = record.objective, DIFFERENCE * np.eye(record.theta.size)
+    nearby = record.theta + np.vstack([steps, -steps])
+    gradients, covariances = [], []
+    for batch, likelihood in objective.in_batches(objective.Lambdas(nearby)):
+        gradients.append(objective.gradient(likelihood, nearby[batch]))
+        covariances.append(likelihood.unscaled * likelihood.sigma2[:, None, None])
+    hessian, changes = _central_differences(gradients), _central_differences(covariances)
     curvature, axes = np.linalg.eigh((hessian + hessian.T) / 2)
     # A flat direction, as at some singular fits, leaves the covariance as it is.
     directions = axes * (curvature > FLAT) / np.sqrt(np.maximum(curvature, FLAT))
@@ -60,13 +61,9 @@ def satterthwaite(record: MixedRecord) -> Satterthwaite:
     return Satterthwaite(record.likelihood.divisor, sensitivities, directions)
 
 
-def _gradient_and_covariance(objective: Objective, theta: Array) -> tuple[Array, Array]:
-    gradients, covariances = [], []
-    for batch in objective.batches(len(theta)):
-        likelihood = objective.at(objective.Lambdas(theta[batch]))
-        gradients.append(objective.gradient(likelihood, theta[batch]))
-        covariances.append(likelihood.unscaled * likelihood.sigma2[:, None, None])
-    return np.concatenate(gradients), np.concatenate(covariances)
+def _central_differences(batches: list[Array]) -> Array:
+    above, below = np.split(np.concatenate(batches), 2)
+    return np.asarray((above - below) / (2 * DIFFERENCE))
 
 
 def _matching_df(df: Array) -> float:

@@ -203,10 +203,8 @@ class MixedModel(Fit):
         See "Conditional, marginal and profile" in lectures/lecture33_variance_components.ipynb.
         """
         Lambdas, sigma2, shape = self._parameters.at(self.record, variances)
-        objective, values = self.record.objective, np.empty(len(sigma2))
-        for batch in objective.batches(len(sigma2)):
-            likelihood = objective.at([Lambda[batch] for Lambda in Lambdas])
-            values[batch] = -likelihood.minus_two_loglik(sigma2[batch]) / 2
+        batches = self.record.objective.in_batches(Lambdas)
+        values = np.concatenate([-at.minus_two_loglik(sigma2[part]) / 2 for part, at in batches])
         return values.reshape(shape) if shape else float(values[0])
 
     def summary(self) -> Report:

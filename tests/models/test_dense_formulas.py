@@ -191,3 +191,19 @@ def test_the_higher_of_two_peaks_is_found(seed):
     assert fit.loglik == pytest.approx(max(curve), abs=1e-9)
     both = fit.refit(np.column_stack([rng.normal(size=20), y]))
     assert both["loglik"][1] == pytest.approx(max(curve), abs=1e-9)
+
+
+@pytest.mark.parametrize("random", ["(1|g)", "(1|g) + (1|h)"])
+@pytest.mark.parametrize("reml", [True, False])
+def test_a_higher_peak_is_found_far_from_a_sharp_one(random, reml):
+    # Ten scattered singletons speak for a large variance, and three like groups of 200 for none.
+    rng, g = np.random.default_rng(0), np.repeat(range(13), [1] * 10 + [200] * 3)
+    h, y = np.arange(610) % 5, rng.normal(size=610)
+    y -= pd.Series(y).groupby(g).transform("mean").to_numpy()
+    y[:10] = np.tile([1.9, -1.9], 5)
+    fit = lml.lmer(f"y ~ {random}", {"g": g, "h": h, "y": y + 3 * h * ("h" in random)}, reml=reml)
+    loglik = textbook.residual_loglik if reml else textbook.profile_loglik
+    y, X = fit.y.to_numpy(), fit.X.to_numpy()
+    none, small, large = (loglik(y, X, fit.covariance({"g": v})) for v in (0, 0.2, 1.5))
+    assert none > large > small
+    assert fit.loglik == pytest.approx(none, abs=1e-8)

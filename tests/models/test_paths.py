@@ -23,7 +23,7 @@ MIXED_PATHS = {
     "sparse": {"engine.reduction.Layout._dense_work": lambda *_: np.inf},
     "LAPACK": {"engine.elimination.SMALL": 0},
     "costly": {"engine.estimation.COSTLY_WORK": 0},
-    "one at a time": {"engine.estimation.BATCH_NUMBERS": 1},
+    "one at a time": {"engine.objective.BATCH_NUMBERS": 1},
     "sampled rows": {"engine.identifiability.SAMPLE_ROWS": 20},
 }
 FIXED_PARTS = [
