@@ -49,11 +49,8 @@ class Source:
         return suggestion(unknown.text, self.names)
 
     def mentioned(self, node: Node) -> list[Column]:
-        """The columns that an expression uses. In arithmetic, pi needs no column."""
-        return [self.column(name) for name in node.names() if name is node or not self._is_pi(name)]
-
-    def _is_pi(self, name: Node) -> bool:
-        return name.text == "pi" and "pi" not in self.names
+        """The columns that an expression uses."""
+        return [self.column(name) for name in node.names()]
 
     def missing(self, nodes: Iterable[Node]) -> Array:
         """The rows that lack a value which these expressions need."""
@@ -65,12 +62,8 @@ class Source:
 
     def numbers(self, node: Node, ignored: Array) -> Array:
         """An expression's values, which must be finite outside the ignored rows."""
-
-        def named(name: Node) -> Any:
-            return np.pi if self._is_pi(name) else self.column(name).numbers()
-
         with np.errstate(all="ignore"):
-            values = evaluate(node, named, self.memory)
+            values = evaluate(node, lambda name: self.column(name).numbers(), self.memory)
         if np.ndim(values) == 0:
             raise node.error("This is one number. It must vary from row to row.")
         usable = np.isfinite(values) | ignored
@@ -158,16 +151,13 @@ class ModelFrame:
     def columns_of(self, labels: Iterable[str]) -> list[str]:
         """The columns that these variables are made from."""
         names = (name.text for label in labels for name in self.formula.variables[label].names())
-        return [name for name in dict.fromkeys(names) if name in self.columns]
+        return list(dict.fromkeys(names))
 
     def value(self, node: Node) -> Any:
         """An expression's value in each row used, or one number if it has no column."""
-
-        def named(name: Node) -> Any:
-            column = self.columns.get(name.text)
-            return np.pi if column is None else column.numbers()[self.rows]
-
-        return evaluate(node, named, self.memory)
+        return evaluate(
+            node, lambda name: self.columns[name.text].numbers()[self.rows], self.memory
+        )
 
     def recode(self, source: Source, labels: Iterable[str], ignored: Array) -> Variables:
         """Predictors from new data, with the fitted data's levels."""

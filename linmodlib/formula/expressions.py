@@ -9,6 +9,7 @@ import numpy as np
 from linmodlib.arrays import Array
 from linmodlib.errors import suggestion
 from linmodlib.formula.syntax import Node
+from linmodlib.guesses import INSTEAD
 
 STEP = 1e-100j
 """f(x + ih) = f(x) + ih f′(x) for a tiny h, which gives a derivative with no subtraction."""
@@ -43,6 +44,7 @@ ADVICE = {
     "poly": "Write the powers out: x + I(x^2).",
     "Error": "Use lmer() with a random term such as (1|block).",
     "offset": "Subtract the offset from the response: y - x ~ ...",
+    "relevel": f"Use {INSTEAD['relevel']}.",
     "ln": "The natural logarithm is log().",
 }
 
@@ -55,8 +57,8 @@ def evaluate(node: Node, column: Callable[[Node], Array], memory: dict[str, floa
     """
     if node.kind == "name":
         return column(node)
-    if node.kind == "number":
-        return np.float64(node.text)
+    if node.kind in ("number", "pi"):
+        return np.float64(np.pi if node.kind == "pi" else node.text)
     if node.kind == "call" and node.text not in (*FUNCTIONS, *SUMMARIES, "scale"):
         known = [*FUNCTIONS, *SUMMARIES, "scale", "factor"]
         advice = ADVICE.get(node.text) or suggestion(node.text.removeprefix("np."), known)
@@ -66,7 +68,7 @@ def evaluate(node: Node, column: Callable[[Node], Array], memory: dict[str, floa
         return _call(node, values, memory)
     if node.kind in OPERATORS:
         return reduce(OPERATORS[node.kind], values)
-    if node.kind in ("(", "sign", "exponent sign"):
+    if node.kind in ("(", "sign"):
         return -values[0] if node.text == "-" else values[0]
     raise node.error(f"{node.text!r} has no meaning in arithmetic.")
 

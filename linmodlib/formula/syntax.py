@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import islice
 from typing import Any
+
+from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
 from linmodlib.errors import FormulaError
 from linmodlib.guesses import INSTEAD
@@ -12,26 +15,33 @@ from linmodlib.guesses import INSTEAD
 MAX_TOKENS = 20_000
 MAX_DEPTH = 100
 
-# R's operators, loosest first. "call" joins a function to its arguments.
-INFIX = {"~": 1, ",": 2, "||": 3, "|": 3, "+": 4, "-": 4, "*": 5, "/": 5, ":": 6, "^": 8, "call": 9}
-PREFIX = {"one-sided": 1, "sign": 7, "exponent sign": 8, "(": 10}
-
+# R's operators, loosest first. A run such as a + b + c is one node, so a long one is not deep.
+GRAMMAR = r"""
+    ?start:      bar | bar? "~" bar                                  -> operator
+    ?bar:        sum | bar ("|" | "||") sum                          -> operator
+    ?sum:        difference | difference ("+" product)+              -> operator
+    ?difference: product | sum "-" product                           -> operator
+    ?product:    cross | product ("*" | "/") cross                   -> operator
+    ?cross:      signed | cross ":" signed                           -> operator
+    ?signed:     power | ("+" | "-") signed                          -> sign
+    ?power:      atom | atom ("^" | "**") signed                     -> operator
+    ?atom:       name | number | call | "(" bar ")"                  -> operator
+    call:        NAME "(" bar ("," bar)* ")"
+    name:        NAME
+    number:      NUMBER
+    NUMBER.2:    /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?(?![\w.])/
+    NAME.1:      /`[^`]+`|([\w.]|[^\x00-\x7f\s])+/
+    %ignore /\s+/
+"""
 ADVICE = dict.fromkeys("<>=!&", "Make a column for a condition, or for a recoded factor. ") | {
     "%": "Write b %in% a as a:b. ",
     "$": "Name the column alone. ",
 }
 
-TOKEN = re.compile(
-    r"""\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
-          |(?P<name>`[^`]+`|(?:[\w.]|[^\x00-\x7f\s])+)
-          |(?P<symbol>\|\||\*\*|\S))""",
-    re.VERBOSE,
-)
-
 
 @dataclass(frozen=True)
 class Node:
-    """A name, a number, a call, or an operator with its arguments."""
+    """A name, a number, the constant pi, a call, or an operator with its arguments."""
 
     kind: str
     text: str
@@ -42,8 +52,7 @@ class Node:
 
     def error(self, message: str) -> FormulaError:
         """An error that underlines this part of the formula."""
-        marker = " " * self.start + "^" * max(self.end - self.start, 1)
-        return FormulaError(f"{message}\n    {self.source}\n    {marker}")
+        return _error(self.source, self.start, self.end, message)
 
     @property
     def label(self) -> str:
@@ -64,123 +73,75 @@ class Node:
 
 
 @lru_cache(maxsize=256)
-def parse(formula: str) -> Node:
+def parse(formula: str, constant_pi: bool = True) -> Node:
     """The syntax tree of a formula. Its root is the ``~``."""
-    # formulaic only arranges the tokens: its own evaluation would run them as Python.
-    from formulaic.parser.algos import tokens_to_ast
-    from formulaic.parser.types import Token
+    source = re.sub(r"[\r\n\t]", " ", formula)
 
-    nodes = list(_tokens(re.sub(r"[\r\n\t]", " ", formula)))
-    tokens = []
-    for position, node in enumerate(nodes):
-        if node.kind in ("name", "number"):
-            tokens.append(Token(str(position), kind="value"))
-        elif node.kind != ")":
-            tokens.append(Token(f"{node.kind} {position}", kind="operator"))
-        if node.kind in ("(", ")"):
-            tokens.append(Token(node.kind, kind="context"))
-    tree = _convert(tokens_to_ast(tokens, _resolver()), nodes, depth=0)
-    if tree.text != "~" or tree.kind == "name":
+    def convert(tree: Any, depth: int) -> Node:
+        symbol = next(child for child in tree.children if isinstance(child, Token))
+        text = "^" if symbol == "**" else symbol.strip("`")
+        kind = text if tree.data == "operator" else str(tree.data)
+        kind = "pi" if constant_pi and (kind, text) == ("name", "pi") else kind
+        place = (source, tree.meta.start_pos, tree.meta.end_pos)
+        if depth > MAX_DEPTH:
+            raise _error(*place, f"The formula is nested over {MAX_DEPTH} deep. Simplify it.")
+        args = (
+            convert(child, depth + 1) for child in tree.children if not isinstance(child, Token)
+        )
+        return Node(kind, text, tuple(args), *place)
+
+    try:
+        if any(islice(_parser().lex(source), MAX_TOKENS, None)):
+            raise FormulaError(
+                f"The formula has over {MAX_TOKENS:,} parts. Use '.' for all columns."
+            )
+        tree = convert(_parser().parse(source), depth=0)
+    except UnexpectedCharacters as error:
+        raise _stray(source, error.pos_in_stream or 0) from None
+    except UnexpectedToken as error:
+        raise _misplaced(source, error) from None
+    if tree.kind != "~":
         raise tree.error("A formula needs a ~ between the response and the terms, as in 'y ~ x'.")
     return tree
 
 
-def _tokens(source: str) -> Iterator[Node]:
-    """Split the text, checking that operands and operators alternate and brackets match."""
-    previous = Node("start", "", (), source)
-    brackets: list[Node] = []
-    for count, match in enumerate(TOKEN.finditer(source.rstrip())):
-        if count == MAX_TOKENS:
-            raise FormulaError(
-                f"The formula has over {MAX_TOKENS:,} parts. Use '.' for all columns."
-            )
-        kind = str(match.lastgroup)
-        text = "^" if match[kind] == "**" else match[kind]
-        place = (source, *match.span(kind))
-        if kind == "name":
-            text = text.strip("`")
-        elif kind == "symbol":
-            kind = _symbol_kind(Node(text, text, (), *place), previous)
-        token = Node(kind, text, (), *place)
-        if kind == "(" and previous.kind == "name":
-            if previous.text in ("relevel", "Treatment"):  # before their options are refused
-                raise previous.error(f"A formula cannot order levels. Use {INSTEAD['relevel']}.")
-            yield Node("call", "call", (), *place)
-        elif _ends_operand(previous) and kind not in (*INFIX, ")"):
-            raise token.error("An operator is missing. Put a name with spaces in `back-ticks`.")
-        elif not _ends_operand(previous) and kind in (*INFIX, ")"):
-            raise token.error(f"A name or a number is missing before {text!r}.")
-        if kind == "(":
-            brackets.append(token)
-        elif kind == ")":
-            if not brackets:
-                raise token.error("This bracket closes nothing.")
-            brackets.pop()
-        yield (previous := token)
-    if brackets:
-        raise brackets[-1].error("This bracket is never closed.")
-    if not _ends_operand(previous):
-        raise previous.error("The formula ends too soon. A whole one looks like 'y ~ x'.")
-
-
-def _ends_operand(token: Node) -> bool:
-    return token.kind in ("name", "number", ")")
-
-
-def _symbol_kind(token: Node, previous: Node) -> str:
-    if token.text not in (*INFIX, "(", ")"):
-        raise token.error(
-            f"{token.text!r} cannot be used in a formula. {ADVICE.get(token.text, '')}"
-            "If it is part of a column's name, put the name in `back-ticks`."
-        )
-    if token.text == "~" and previous.kind == "start":
-        return "one-sided"
-    if token.text in "+-" and not _ends_operand(previous):
-        return "exponent sign" if previous.kind in ("^", "exponent sign") else "sign"
-    return token.text
-
-
 @cache
-def _resolver() -> Any:
-    from formulaic.parser.types import Operator, OperatorResolver
-
-    class ROperators(OperatorResolver):
-        operators: list[Operator] = []  # noqa: RUF012
-
-        def resolve(self, token: Any) -> Any:
-            kind, position = token.token.rsplit(" ", 1)
-            infix = kind in INFIX
-            operator = Operator(
-                position,
-                arity=2 if infix else 1,
-                precedence=(INFIX if infix else PREFIX)[kind],
-                associativity="left" if infix and kind != "^" else "right",
-                fixity="infix" if infix else "prefix",
-            )
-            yield token, [operator]
-
-    return ROperators()
+def _parser() -> Lark:
+    return Lark(
+        GRAMMAR, parser="lalr", lexer="basic", keep_all_tokens=True, propagate_positions=True
+    )
 
 
-def _convert(tree: Any, tokens: list[Node], depth: int) -> Node:
-    """Turn formulaic's tree of token positions into nodes."""
-    if not hasattr(tree, "operator"):
-        return tokens[int(tree.token)]
-    token = tokens[int(tree.operator.symbol)]
-    if depth > MAX_DEPTH:
-        raise token.error(f"The formula is nested over {MAX_DEPTH} deep. Simplify it.")
-    branches = list(tree.args)
-    # A run such as a + b + c becomes one node, so that a long formula is not a deep one.
-    while token.kind in "+," and hasattr(branches[0], "operator"):
-        if tokens[int(branches[0].operator.symbol)].kind != token.kind:
-            break
-        branches[:1] = branches[0].args
-    args = tuple(_convert(branch, tokens, depth + 1) for branch in branches)
-    start, end = min(token.start, args[0].start), args[-1].end
-    if token.kind == "(":
-        end = token.source.index(")", end) + 1
-    if token.kind == "call":
-        inside = args[1].args[0]
-        arguments = inside.args if inside.kind == "," else (inside,)
-        return Node("call", args[0].text, arguments, token.source, start, end)
-    return Node(token.kind, token.text, args, token.source, start, end)
+def _stray(source: str, position: int) -> FormulaError:
+    """The error for a character that cannot stand where it does."""
+    if call := re.search(r"\b(relevel|Treatment)(?=\s*\()", source[:position]):
+        return _error(
+            source, *call.span(), f"A formula cannot order levels. Use {INSTEAD['relevel']}."
+        )
+    message = (
+        f"{source[position]!r} cannot be used here. {ADVICE.get(source[position], '')}"
+        "If it is part of a column's name, put the name in `back-ticks`."
+    )
+    return _error(source, position, position + 1, message)
+
+
+def _misplaced(source: str, error: UnexpectedToken) -> FormulaError:
+    """The error for the token at which the grammar stopped."""
+    token, unclosed = error.token, [item for item in error.state.value_stack if item == "("]
+    if token.type == "$END" and unclosed:
+        token, message = unclosed[-1], "This bracket is never closed."
+    elif token.type == "$END":
+        message = "The formula ends too soon. A whole one looks like 'y ~ x'."
+    elif "NAME" in error.expected:
+        message = f"A name or a number is missing before {token.value!r}."
+    elif token == ")":
+        message = "This bracket closes nothing."
+    elif token in ("~", ","):
+        return _stray(source, token.start_pos)
+    else:
+        message = "An operator is missing. Put a name with spaces in `back-ticks`."
+    return _error(source, token.start_pos, token.end_pos or 0, message)
+
+
+def _error(source: str, start: int, end: int, message: str) -> FormulaError:
+    return FormulaError(f"{message}\n    {source}\n    {' ' * start}{'^' * max(end - start, 1)}")

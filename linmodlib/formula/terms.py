@@ -47,7 +47,7 @@ def expand(text: str, columns: Sequence[str]) -> Formula:
     """Write out a formula. ``columns`` are what ``.`` may stand for."""
     if not isinstance(text, str):
         raise FormulaError("The formula comes first, as text: lm('y ~ x', data).")
-    tree = parse(text)
+    tree = parse(text, constant_pi="pi" not in columns)
     response = tree.args[0] if len(tree.args) == 2 else None
     taken = {name.text for name in response.names()} if response else set()
     side = _Side({}, [name for name in columns if name not in taken])

@@ -92,8 +92,6 @@ def _variable(
         return Factor(points[grid.axes_of[label][0]], grid.coding.factors[label].values)
 
     def column(name: Node) -> Array:
-        if name.text not in grid.axes:
-            return np.array(np.pi)
         return np.asarray(grid.axes[name.text].numbers[points[name.text]] + steps.get(name.text, 0))
 
     with np.errstate(all="ignore"):
