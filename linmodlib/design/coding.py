@@ -5,9 +5,8 @@ zero. One position and one value per row therefore describe the whole term.
 """
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import chain, product
 from math import prod
 
@@ -140,32 +139,6 @@ class Coding:
             else:
                 value = value * variable if np.ndim(value) else variable
         return position, value
-
-    def averaged(self, weights: Mapping[str, Array]) -> Array:
-        """Rows of X for every combination of the given weights on the levels of some factors.
-
-        Other factors are averaged over their levels, and covariates are 1. The first factor
-        changes fastest.
-        """
-        sizes = [len(rows) for rows in weights.values()]
-        check_size("The table of means", prod(sizes), self.width, "Ask for fewer factors.")
-        choices = np.unravel_index(np.arange(prod(sizes)), sizes or [1], order="F")
-        by_level = {name: np.full((1, f.size), 1 / f.size) for name, f in self.factors.items()}
-        by_level |= {
-            name: w[rows] for (name, w), rows in zip(weights.items(), choices, strict=False)
-        }
-        rows = np.empty((prod(sizes), self.width))
-        for term in self.terms:
-            parts = [by_level[label][:, first:] for label, first in term.first_level.items()]
-            absent = weights.keys() - term.first_level.keys()
-            parts += [by_level[label].sum(axis=1, keepdims=True) for label in absent]
-            rows[:, term.columns] = reduce(_row_products, parts, np.ones((1, 1)))
-        return rows
-
-
-def _row_products(fast: Array, slow: Array) -> Array:
-    products = slow[:, :, None] * fast[:, None, :]
-    return products.reshape(len(products), -1)
 
 
 def require_levels(label: str, factor: Factor) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from linmodlib.errors import DataError
+from linmodlib.errors import DataError, suggestion
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -26,6 +26,15 @@ def as_frame(data: Any) -> pd.DataFrame:
         "The data must be a pandas or Polars DataFrame, or a dict of columns, not "
         f"{kind if library == 'builtins' else f'{library}.{kind}'}. {advice}"
     )
+
+
+def named_column(data: pd.DataFrame, name: Any) -> "pd.Series[Any]":
+    """The one column that has this name."""
+    if name not in data.columns:
+        raise DataError(f"There is no column {name!r}. {suggestion(name, data.columns)}")
+    if (column := data[name]).ndim > 1:
+        raise DataError(f"More than one column is called {name!r}. Rename them.")
+    return column
 
 
 def _from_columns(columns: dict[Any, Any]) -> pd.DataFrame:

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from linmodlib.arguments import check_probability
 from linmodlib.arrays import Array
 from linmodlib.errors import ModelError, suggestion
-from linmodlib.inference.linear_functions import Estimates, check_level
+from linmodlib.inference.linear_functions import Estimates
 
 if TYPE_CHECKING:
     from linmodlib.inference.studentized_range import Largest
@@ -69,7 +70,7 @@ def intervals(
     """The columns ``conf_low`` and ``conf_high``."""
     from scipy.special import fdtri, stdtrit
 
-    check_level(level)
+    check_probability("level", level)
     known = ~np.isnan(estimates.estimate)
     df, which = np.unique(estimates.df[known], return_inverse=True)
     if largest:

@@ -1,25 +1,26 @@
 """The matrix L whose test is each term's row in an ANOVA table of type 1, 2 or 3."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from linmodlib.arrays import Array
+from linmodlib.arguments import check_choice
+from linmodlib.arrays import Array, check_size
 from linmodlib.design.coding import CodedTerm, Coding
 from linmodlib.design.factors import Factor
 from linmodlib.design.frame import ModelFrame
 from linmodlib.design.grid import Points, ReferenceGrid
 from linmodlib.engine import triangular
 from linmodlib.engine.model_matrix import ModelMatrix
-from linmodlib.errors import ModelError
 from linmodlib.inference.linear_functions import estimable
 
-TYPES: dict[object, int] = {1: 1, 2: 2, 3: 3, "I": 1, "II": 2, "III": 3}
+NUMERALS: dict[object, int] = {"I": 1, "II": 2, "III": 3}
 
 
 def anova_type(kind: int | str) -> int:
     """The type as a number."""
-    if kind not in TYPES:
-        raise ModelError(f"The type of an ANOVA table is 1, 2 or 3, not {kind!r}.")
-    return TYPES[kind]
+    check_choice("The type of an ANOVA table", number := NUMERALS.get(kind, kind), [1, 2, 3])
+    return int(number)
 
 
 def hypothesis(
@@ -37,7 +38,7 @@ def hypothesis(
     containing = [other for other in coding.terms if set(term.variables) < set(other.variables)]
     holds_the_level = not coding.intercept and 0 in term.first_level.values()
     if kind == 3 and (containing or holds_the_level):
-        L = _averaged(term, coding)
+        L = _averaged(term, coding, frame.formula.variables)
         if not estimable(L, X.null_space).all():
             grid = ReferenceGrid(frame, coding, None)
             L = _averaged_within_parents(term, grid) if any(grid.outers.values()) else L
@@ -65,16 +66,25 @@ def _unit_diagonal(rows: Array, pivots: Array) -> Array:
     return np.asarray(rows / rows[np.arange(len(rows)), pivots][:, None])
 
 
-def _averaged(term: CodedTerm, coding: Coding) -> Array:
-    weights = {}
+def _averaged(term: CodedTerm, coding: Coding, order: Iterable[str]) -> Array:
+    """Differences among the term's own levels, with equal weights on those of other factors.
+
+    Each block of L is a Kronecker product of the factors' weights, in the formula's ``order``.
+    """
+    weights = {label: np.full((1, x.size), 1 / x.size) for label, x in coding.factors.items()}
     for label, first in term.first_level.items():
         identity = np.eye(coding.factors[label].size)
         weights[label] = identity[1:] - identity[0] if first else identity
-    L = coding.averaged(weights)
-    for other in coding.terms:
-        if other.covariates != term.covariates:
-            L[:, other.columns.start : other.columns.stop] = 0
-    L[np.abs(L) < 1e-14] = 0
+    check_size("The hypothesis", len(term.columns), coding.width, "Use type=2.")
+    L = np.zeros((len(term.columns), coding.width))
+    for other in (other for other in coding.terms if other.covariates == term.covariates):
+        block = np.ones((1, 1))
+        for label in order:
+            if label in other.first_level:
+                block = np.kron(weights[label][:, other.first_level[label] :], block)
+            elif label in term.first_level:
+                block = np.kron(weights[label].sum(axis=1, keepdims=True), block)
+        L[:, other.columns] = block
     return L
 
 

@@ -4,15 +4,13 @@ With Var β̂ = root·rootᵀ and A = L·root, the estimates Lβ̂ have covarian
 estimated, and a ``Method`` says how well: it gives the degrees of freedom of each t and F.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
 from linmodlib.arrays import Array, Matrix, row_blocks, upper_factor
-from linmodlib.errors import ModelError
 
 
 class Estimates(NamedTuple):
@@ -37,6 +35,12 @@ def f_test(statistic: float, df: float, den_df: float) -> FTest:
     from scipy.special import fdtrc
 
     return FTest(float(statistic), df, den_df, float(fdtrc(df, den_df, statistic)))
+
+
+def f_columns(tests: Collection[FTest]) -> dict[str, Array]:
+    """The columns of a table with a row for each test."""
+    names = ("df", "den_df", "statistic", "p_value")
+    return {name: np.array([getattr(test, name) for test in tests]) for name in names}
 
 
 Form = Callable[[Array], Array]
@@ -134,14 +138,3 @@ def _negligible(values: Array, size: Array) -> Array:
 
 def _marked(table: Array, estimable: Array) -> Estimates:
     return Estimates(*np.where(estimable, table, np.nan))
-
-
-def check_level(level: object) -> None:
-    """Refuse a confidence level that is not a proportion."""
-    if not isinstance(level, Real):
-        raise ModelError(
-            f"level must be a number such as 0.95, not {level!r}. "
-            "Give other options by name, as in method='wald'."
-        )
-    if not 0 < float(level) < 1:
-        raise ModelError(f"level must be between 0 and 1, such as 0.95, not {level!r}.")

@@ -5,6 +5,7 @@ from bisect import bisect_left
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from linmodlib.arguments import as_floats, check_probability
 from linmodlib.errors import ModelError
 
 LARGEST_GROUP = 10**9
@@ -32,7 +33,7 @@ def power(means: ArrayLike, sigma: float, n: ArrayLike, alpha: float = 0.05) -> 
     See "Power and sample size" in lectures/many_comparisons.ipynb.
     """
     mu = _standardised_means(means, sigma)
-    _check_probability("alpha", alpha)
+    check_probability("alpha", alpha)
     sizes = _group_sizes(n, len(mu))
     df, den_df = len(mu) - 1, sizes.sum() - len(mu)
     noncentrality = sizes @ (mu - np.average(mu, weights=sizes)) ** 2
@@ -56,8 +57,8 @@ def sample_size(means: ArrayLike, sigma: float, power: float = 0.8, alpha: float
     See "Power and sample size" in lectures/many_comparisons.ipynb.
     """
     mu = _standardised_means(means, sigma)
-    _check_probability("power", power)
-    _check_probability("alpha", alpha)
+    check_probability("power", power)
+    check_probability("alpha", alpha)
     t, spread = len(mu), np.sum((mu - mu.mean()) ** 2)
     if np.ptp(mu) == 0:
         raise ModelError("The means are equal, so no sample can tell them apart. Make them differ.")
@@ -65,15 +66,12 @@ def sample_size(means: ArrayLike, sigma: float, power: float = 0.8, alpha: float
     def enough(r: int) -> bool:
         return _rejection_chance(t - 1, t * (r - 1), r * spread, alpha) >= power
 
-    size = 2
-    while not enough(size):
-        if size > LARGEST_GROUP:
-            raise ModelError(
-                f"Groups of {LARGEST_GROUP:,} would be too small. "
-                "Check that the means and sigma are in the same units."
-            )
-        size *= 2
-    return bisect_left(range(size), True, lo=2, key=enough)
+    if not enough(LARGEST_GROUP):
+        raise ModelError(
+            f"Groups of {LARGEST_GROUP:,} would be too small. "
+            "Check that the means and sigma are in the same units."
+        )
+    return bisect_left(range(LARGEST_GROUP), True, lo=2, key=enough)
 
 
 def _rejection_chance(df: int, den_df: float, noncentrality: float, alpha: float) -> float:
@@ -90,10 +88,7 @@ def _rejection_chance(df: int, den_df: float, noncentrality: float, alpha: float
 
 
 def _numbers(name: str, values: ArrayLike) -> NDArray:
-    try:
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise ModelError(f"{name} must be numeric, not {values!r}.") from error
+    array = as_floats(values, ModelError(f"{name} must be numeric, not {values!r}."))
     if not np.isfinite(array).all():
         raise ModelError(f"{name} must be finite, with nothing missing, not {values!r}.")
     return array
@@ -117,8 +112,3 @@ def _group_sizes(n: ArrayLike, t: int) -> NDArray:
     if (sizes == 1).all():
         raise ModelError("Groups of one leave no residual degrees of freedom. Make n at least 2.")
     return np.broadcast_to(sizes, t)
-
-
-def _check_probability(name: str, value: float) -> None:
-    if _numbers(name, value).ndim or not 0 < value < 1:
-        raise ModelError(f"{name} must be one probability between 0 and 1, not {value}.")

@@ -59,6 +59,12 @@ class Profile:
             self.units.append(units)
             self.to_Lambda.append(np.linalg.inv(group.scale)[:, order])
             start.append(np.arcsinh(entries[free]))
+        ranges = {
+            "sd": (0, np.inf),
+            "correlation": (-1, 1),
+            "sigma": (SMALLEST_SIGMA * self.sigma, np.inf),
+        }
+        self.range = ranges.get(target.kind, (-np.inf, np.inf))
         self.visited = {target.estimate: (0.0, np.concatenate([*start, [0.0]]))}
 
     def zeta(self, value: float) -> float:
@@ -80,21 +86,33 @@ class Profile:
         """The value at which the profile reaches ζ, or the end of its range if it never does."""
         from scipy.optimize import brentq
 
-        estimate, kind = self.target.estimate, self.target.kind
-        least = SMALLEST_SIGMA * self.sigma
-        limits = {"sd": (0, np.inf), "correlation": (-1, 1), "sigma": (least, np.inf)}
-        low, high = limits.get(kind, (-np.inf, np.inf))
+        estimate = self.target.estimate
         inner, distance = estimate, zeta * self._rough_error()
         for _ in range(MOST_STEPS):
-            outer = float(np.clip(estimate + distance, low, high))
+            outer = float(np.clip(estimate + distance, *self.range))
             reached = abs(self.zeta(outer) / zeta)
             if reached >= 1:
                 xtol = CROSSING_TOLERANCE * abs(outer - inner)
                 return float(brentq(lambda x: self.zeta(x) - zeta, inner, outer, xtol=xtol))
-            if outer in (low, high):
-                return 0.0 if kind == "sigma" else outer
+            if outer in self.range:
+                return 0.0 if self.target.kind == "sigma" else outer
             inner, distance = outer, distance * OVERSHOOT / max(reached, OVERSHOOT / MOST_WIDENING)
         raise ModelError("The profile does not rise far enough. Try method='bootstrap'.")
+
+    def interval(self, level: float) -> Array:
+        """The lower and upper limit."""
+        from scipy.special import ndtri
+
+        return np.array([self.crossing(zeta) for zeta in ndtri([(1 - level) / 2, (1 + level) / 2])])
+
+    def curve(self, reach: float = 2.8, steps: int = 20) -> list[tuple[float, float]]:
+        """Values and their ζ, out to ±reach on each side of the estimate."""
+        estimate, shares = self.target.estimate, np.linspace(0, 1, steps + 1)
+        # The points crowd towards the estimate on the long side, where the curve bends most.
+        below = (self.crossing(-reach) - estimate) * shares
+        above = (self.crossing(reach) - estimate) * shares**1.5
+        values = np.clip(estimate + np.concatenate([below, above]), *self.range)
+        return sorted({value: self.zeta(value) for value in values.tolist()}.items())
 
     def _rough_error(self) -> float:
         target, record = self.target, self.record

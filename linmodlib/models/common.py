@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from linmodlib.arguments import check_count
 from linmodlib.arrays import Array
 from linmodlib.design import remarks
 from linmodlib.design.coding import CodedTerm
@@ -21,8 +22,8 @@ from linmodlib.inference.linear_functions import Coefficients, Estimates, FTest
 from linmodlib.models.fixed_part import FixedPart, left_out, named_matrix
 from linmodlib.models.marginal import MarginalMeans
 from linmodlib.models.prediction import NewRows
-from linmodlib.models.resampling import Seed, as_responses, batches, draw, error_sd, stack
-from linmodlib.models.variances import Variances, single_numbers
+from linmodlib.models.resampling import Seed, as_responses, batches, draw, stack
+from linmodlib.models.variances import VarianceParameters, single_numbers
 from linmodlib.tables import Report, Table
 
 EXACT_FIT = "The model fits exactly, so there is no error variance to test against."
@@ -40,9 +41,9 @@ class Fit(MarginalMeans):
     def _refit(self, Y: Array, tests: bool = False) -> dict[str, Array]:
         """The columns of ``refit``, for one batch of responses."""
 
-    @abstractmethod
-    def _roots_at(self, variances: Variances) -> tuple[list[Array], float]:
-        """A root of each group's block of G, and σ², at chosen variances."""
+    @cached_property
+    def _parameters(self) -> VarianceParameters:
+        return VarianceParameters(self.record.Z, taken=self._coding.names)
 
     def _relative_covariance(self) -> Array:
         """Var β̂, or any multiple of it."""
@@ -262,16 +263,14 @@ class Fit(MarginalMeans):
 
         See "Power by simulation" in lectures/repeated_measures.ipynb.
         """
-        record = self.record
-        mean, roots = (record.y - record.e)[:, 0], [root[0] for root in record.G_roots]
-        sigma2 = record.sigma2[0]
+        check_count("count", count)
+        record, mean = self.record, None
         if coef is not None:
             beta = dict(zip(self._kept_names, record.beta[0], strict=True))
             beta |= single_numbers(coef, self._kept_names, "coefficient")
             mean = NewRows(self._fixed, None).fixed_part(np.array(list(beta.values())))
-        if variances is not None:
-            roots, sigma2 = self._roots_at(variances)
-        return draw(mean, error_sd(record, sigma2), record.Z, roots, count, seed)
+        at = None if variances is None else self._parameters.roots_at(record, variances)
+        return draw(record, count, seed, mean, at)
 
     def refit(self, responses: ArrayLike, tests: bool = False) -> pd.DataFrame:
         """Fit the same model to each column of ``responses``, giving a row of estimates for each.

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linmodlib.arguments import check_choice
 from linmodlib.arrays import Array
 from linmodlib.design.coding import Coding
 from linmodlib.design.factors import Factor
@@ -20,12 +21,11 @@ from linmodlib.engine.linear import LinearRecord, fit_linear
 from linmodlib.errors import DataError, ModelError
 from linmodlib.guesses import points_to_options
 from linmodlib.inference.hypotheses import anova_type, rows_of
-from linmodlib.inference.linear_functions import Coefficients, FTest, Method, f_test
+from linmodlib.inference.linear_functions import Coefficients, FTest, Method, f_columns, f_test
 from linmodlib.models.common import EXACT_FIT, Fit
 from linmodlib.models.fixed_part import FixedPart, named_matrix
 from linmodlib.models.prediction import NewRows
 from linmodlib.models.resampling import error_sd
-from linmodlib.models.variances import Variances, check_variances, single_numbers
 from linmodlib.models.weights import Weights, check_weights, read_weights
 from linmodlib.tables import Report, Table, linear_summary
 
@@ -243,15 +243,10 @@ class LinearModel(Fit):
             tests, notes = self._term_tests(self._hypotheses(kind), self._coefficients)
             notes += tested_at_zero(self._coding) if kind == 3 else []
             mean_sq = [test.statistic * self._variance for test in tests.values()]
-        df = np.array([*(test.df for test in tests.values()), self.df_residual])
-        mean_squares = np.array([*mean_sq, self.rss / self.df_residual])
-        columns = {
-            "df": df,
-            "sum_sq": df * mean_squares,
-            "mean_sq": mean_squares,
-            "statistic": np.array([*(test.statistic for test in tests.values()), np.nan]),
-            "p_value": np.array([*(test.p_value for test in tests.values()), np.nan]),
-        }
+        residuals = FTest(np.nan, self.df_residual, np.nan, np.nan)
+        df, _, F, p = f_columns([*tests.values(), residuals]).values()
+        MS = np.array([*mean_sq, self.rss / self.df_residual])
+        columns = {"df": df, "sum_sq": df * MS, "mean_sq": MS, "statistic": F, "p_value": p}
         title = "Analysis of Variance Table" + (f" (type {kind})" if kind > 1 else "")
         heading, notes = [f"Response: {self.response}"], notes + self._table_notes()
         return Table(columns, [*tests, "Residuals"], "anova", title, heading, notes)
@@ -334,8 +329,7 @@ class LinearModel(Fit):
         [(label, groups)] = self._coding.factors.items()
         if factor not in (label, *(name.text for name in variables[label].names())):
             raise ModelError(f"The model has no factor {factor!r}. Its factor is {label!r}.")
-        if constraint not in ("sum", "treatment"):
-            raise ModelError(f"constraint is 'sum' or 'treatment', not {constraint!r}.")
+        check_choice("constraint", constraint, ["sum", "treatment"])
         L = self._coding.matrix({label: Factor(np.arange(groups.size), groups.values)}, groups.size)
         X = self.record.X
         mu = X.cell_weights[:, 0] @ L / X.total_weight if constraint == "sum" else L[0]
@@ -425,11 +419,6 @@ class LinearModel(Fit):
 
     def _relative_covariance(self) -> Array:
         return np.asarray(self.record.X.inverse @ self.record.X.inverse.T)
-
-    def _roots_at(self, variances: Variances) -> tuple[list[Array], float]:
-        check_variances(variances, ["Residual"])
-        chosen = single_numbers(variances, ["Residual"], "variance")
-        return [], chosen.get("Residual", self.sigma**2)
 
     def _refit(self, Y: Array, tests: bool = False) -> dict[str, Array]:
         record = fit_linear(Y, self.record.X)

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from linmodlib.arguments import check_choice, check_probability
 from linmodlib.arrays import Array, Matrix, check_size, slices
 from linmodlib.errors import ModelError
 from linmodlib.formula.inverse import Inverse
 from linmodlib.inference import adjustments
 from linmodlib.inference.letters import compact_letters
-from linmodlib.inference.linear_functions import Coefficients, Estimates, check_level
+from linmodlib.inference.linear_functions import Coefficients, Estimates
 from linmodlib.models import contrasts
 from linmodlib.models.cells import Cells
 from linmodlib.models.contrasts import Contrasts, Weights
@@ -31,9 +32,8 @@ class MeanTables:
     def __init__(
         self, cells: Cells, coefficients: Coefficients, level: float, scale: str = "model"
     ) -> None:
-        check_level(level)
-        if scale not in ("model", "response"):
-            raise ModelError(f"scale is 'model' or 'response', not {scale!r}.")
+        check_probability("level", level)
+        check_choice("scale", scale, ["model", "response"])
         self.cells, self.coefficients, self.level = cells, coefficients, level
         frame = cells.grid.frame
         assert frame.formula.response

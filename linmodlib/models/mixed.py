@@ -22,6 +22,7 @@ import numpy as np
 import pandas as pd
 
 from linmodlib import textbook
+from linmodlib.arguments import check_choice, check_probability
 from linmodlib.arrays import Array, check_size
 from linmodlib.design.frame import ModelFrame
 from linmodlib.design.random import random_groups, term_columns
@@ -31,18 +32,18 @@ from linmodlib.errors import ModelError, suggestion
 from linmodlib.guesses import points_to_options
 from linmodlib.inference.hypotheses import anova_type
 from linmodlib.inference.kenward_roger import check_applies, kenward_roger
-from linmodlib.inference.linear_functions import Coefficients, FTest, check_level
+from linmodlib.inference.linear_functions import Coefficients, FTest, f_columns
 from linmodlib.inference.prediction_error import Rows, prediction_errors
+from linmodlib.inference.profile import Profile
 from linmodlib.inference.satterthwaite import satterthwaite
 from linmodlib.models import dense
 from linmodlib.models.common import Fit
 from linmodlib.models.fixed_part import FixedPart
-from linmodlib.models.mixed_intervals import Profiles, percentile_limits
+from linmodlib.models.mixed_intervals import percentile_limits, profiles
 from linmodlib.models.prediction import NewRows
-from linmodlib.models.resampling import Seed, simulated, stack
+from linmodlib.models.resampling import Seed, progress_bar, simulated, stack
 from linmodlib.models.variances import (
     RESERVED,
-    VarianceParameters,
     Variances,
     ranef_table,
     single_numbers,
@@ -85,8 +86,7 @@ def lmer(
     if not isinstance(reml, bool | np.bool_):
         raise ModelError(f"reml must be True or False, not {reml!r}.")
     method = str(df).lower().replace("–", "-")
-    if method not in METHODS:
-        raise ModelError(f"df is 'satterthwaite' or 'kenward-roger', not {df!r}.")
+    check_choice("df", method if method in METHODS else df, METHODS)
     fixed = FixedPart(ModelFrame(formula, data))
     y, X = fixed.frame.y[:, None], fixed.X
     # Z is kept as a Group for each grouping factor: as in lme4, those with most levels first.
@@ -109,7 +109,6 @@ class MixedModel(Fit):
     def __init__(self, fixed: FixedPart, record: MixedRecord, method: str) -> None:
         super().__init__(fixed, record)
         self._groups, self._method = record.Z, method
-        self._parameters = VarianceParameters(record.Z, taken=fixed.coding.names)
 
     @property
     def reml(self) -> bool:
@@ -182,7 +181,7 @@ class MixedModel(Fit):
         See "The model in matrices" in lectures/lecture33_variance_components.ipynb.
         """
         check_size("V", self.n_obs, self.n_obs, dense.REMEDY)
-        roots, sigma2 = self._roots_at(variances)
+        roots, sigma2 = self._parameters.roots_at(self.record, variances)
         return textbook.covariance(self.Z.to_numpy(), dense.G(self._groups, roots), sigma2)
 
     def loglik_at(self, variances: Variances) -> Any:
@@ -202,10 +201,10 @@ class MixedModel(Fit):
 
         See "Conditional, marginal and profile" in lectures/lecture33_variance_components.ipynb.
         """
-        Lambdas, sigma2, shape = self._parameters.at(self.record, variances)
+        Lambdas, sigma2 = self._parameters.at(self.record, variances)
         batches = self.record.objective.in_batches(Lambdas)
-        values = np.concatenate([-at.minus_two_loglik(sigma2[part]) / 2 for part, at in batches])
-        return values.reshape(shape) if shape else float(values[0])
+        values = np.concatenate([at.minus_two_loglik(sigma2.flat[part]) for part, at in batches])
+        return -values.reshape(sigma2.shape) / 2 if sigma2.shape else float(-values[0] / 2)
 
     def summary(self) -> Report:
         """The criterion, variances and fixed effects. R: ``summary(fit)`` with lmerTest.
@@ -343,9 +342,10 @@ class MixedModel(Fit):
 
         See "Predicting one group" in lectures/prediction_and_uncertainty.ipynb.
         """
-        likelihood, sigma2 = self.record.likelihood, self.sigma**2
+        likelihood, sigma2 = self.record.likelihood, self.record.sigma2[0]
         if at is not None:
-            Lambdas, sigma2 = self._one_point(at)
+            chosen = single_numbers(at, self._parameters.names, "variance")
+            Lambdas, sigma2 = self._parameters.at(self.record, chosen)
             likelihood = self.record.objective.at(Lambdas)
         effects = [u[0] for u in likelihood.effects()]
         variances = [sigma2 * variance[0] for variance in likelihood.conditional_variances()]
@@ -422,24 +422,24 @@ class MixedModel(Fit):
 
         See "Profile intervals" in lectures/prediction_and_uncertainty.ipynb.
         """
-        check_level(level)
-        if scale not in ("sd", "variance"):
-            raise ModelError(f"scale is 'sd' or 'variance', not {scale!r}.")
+        check_probability("level", level)
+        check_choice("method", method, ["profile", "bootstrap", "wald"])
+        check_choice("scale", scale, ["sd", "variance"])
         if method == "wald":
             return self._t_intervals(level)
         variances = self._parameters.names
-        if method == "profile":
-            limits, how = self._profiles(reml).limits(level), "Profile likelihood intervals"
-            if reml:
-                t = self._t_intervals(level).to_frame().to_numpy()[self.record.X.kept]
-                limits |= dict(zip(self._parameter_names, t, strict=True))
-                how = "REML profile intervals, and t intervals for the fixed effects"
-        elif method == "bootstrap":
+        if method == "bootstrap":
             responses = simulated(self.record, n_boot, seed, self.record.batch_size)
             limits = percentile_limits(stack(map(self._refit, responses)), variances, level)
             how = f"Percentile intervals from {n_boot:,} simulations"
         else:
-            raise ModelError(f"method is 'profile', 'bootstrap' or 'wald', not {method!r}.")
+            steps = progress_bar(self._profiles(reml).items(), desc="Profiling", unit=" parameters")
+            limits = {name: profile.interval(level) for name, profile in steps}
+            how = "Profile likelihood intervals"
+            if reml:
+                t = self._t_intervals(level).to_frame().to_numpy()[self.record.X.kept]
+                limits |= dict(zip(self._parameter_names, t, strict=True))
+                how = "REML profile intervals, and t intervals for the fixed effects"
         if scale == "variance":
             limits |= {name: limits[name] ** 2 for name in variances}
         low, high = np.array(list(limits.values())).T
@@ -468,7 +468,9 @@ class MixedModel(Fit):
 
         See "Profile intervals" in lectures/prediction_and_uncertainty.ipynb.
         """
-        return self._profiles(reml).curve(name)
+        if name not in (known := self._profiles(reml)):
+            raise ModelError(f"There is no parameter {name!r}. {suggestion(name, known)}")
+        return pd.DataFrame(known[name].curve(), columns=["value", "zeta"])
 
     @points_to_options
     def predict(
@@ -536,22 +538,11 @@ class MixedModel(Fit):
         return self._hypotheses(1 if lone else kind)
 
     def _f_table(self, tests: dict[str, FTest], title: str, notes: list[str]) -> Table:
-        names = ("df", "den_df", "statistic", "p_value")
-        columns = {name: np.array([getattr(t, name) for t in tests.values()]) for name in names}
+        columns = f_columns(tests.values())
         heading = [f"Response: {self.response}"]
         if not tests:
             notes.append("There are no fixed terms to test. To test a variance, use compare().")
         return Table(columns, list(tests), "anova", title, heading, notes + self._table_notes())
-
-    def _one_point(self, variances: Variances) -> tuple[list[Array], float]:
-        chosen = single_numbers(variances, self._parameters.names, "variance")
-        Lambdas, sigma2, _ = self._parameters.at(self.record, chosen)
-        return Lambdas, float(sigma2[0])
-
-    def _roots_at(self, variances: Variances) -> tuple[list[Array], float]:
-        Lambdas, sigma2 = self._one_point(variances)
-        pairs = zip(self._groups, Lambdas, strict=True)
-        return [np.sqrt(sigma2) * group.scale @ Lambda[0] for group, Lambda in pairs], sigma2
 
     @cached_property
     def _coefficients(self) -> Coefficients:
@@ -569,9 +560,9 @@ class MixedModel(Fit):
         """The coefficients' names in a list that has the variances too."""
         return [f"`{name}`" if name in RESERVED else name for name in self._kept_names]
 
-    def _profiles(self, reml: bool) -> Profiles:
+    def _profiles(self, reml: bool) -> dict[str, Profile]:
         record = self.record if reml == self.reml else self.record.refit(self.record.y, reml)
-        return Profiles(record, self._parameters, [] if reml else self._parameter_names)
+        return profiles(record, self._parameters, [] if reml else self._parameter_names)
 
     def _tests(self, record: MixedRecord) -> dict[str, Array]:
         hypotheses = self._anova_hypotheses(3)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linmodlib.arguments import check_choice
 from linmodlib.arrays import Array
 from linmodlib.design.factors import Factor, cells
 from linmodlib.design.fixed import distinct_rows
 from linmodlib.design.frame import Source, Variables, match_levels
 from linmodlib.design.random import Group
-from linmodlib.errors import ModelError
 from linmodlib.inference.adjustments import intervals
 from linmodlib.inference.linear_functions import Coefficients, Estimates, estimable
 from linmodlib.models.fixed_part import FixedPart
@@ -74,8 +74,7 @@ class NewRows:
         self, estimate: Array, coefficients: Coefficients, noise: Any, interval: str
     ) -> Estimates:
         """Those of Xβ̂. ``noise`` is the variance of a new observation about its mean."""
-        if interval not in ("confidence", "prediction"):
-            raise ModelError(f"interval is 'confidence', 'prediction' or None, not {interval!r}.")
+        check_choice("interval", interval, ["confidence", "prediction", None])
         _, error, df = (column[self._cell] for column in coefficients.estimates(self._X))
         error = np.sqrt(error**2 + noise) if interval == "prediction" else error
         error[np.isnan(estimate)] = np.nan

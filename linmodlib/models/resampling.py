@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from linmodlib.arguments import as_floats, check_count
 from linmodlib.arrays import Array, check_size, slices
-from linmodlib.design.random import Group
 from linmodlib.engine.mixed import Record
-from linmodlib.errors import DataError, ModelError
+from linmodlib.errors import DataError
+from linmodlib.models.variances import Roots
 
 Seed = int | np.random.Generator | None
 
@@ -19,10 +20,7 @@ QUIET_SECONDS = 3
 
 def as_responses(responses: ArrayLike, n_obs: int) -> Array:
     """A finite array with one response in each column."""
-    try:
-        Y = np.asarray(responses, dtype=float)
-    except (TypeError, ValueError):
-        raise DataError("The responses must be an array of numbers.") from None
+    Y = as_floats(responses, DataError("The responses must be an array of numbers."))
     Y = Y[:, None] if Y.ndim == 1 else Y
     if Y.ndim != 2 or len(Y) != n_obs or not Y.size:
         raise DataError(
@@ -53,16 +51,18 @@ def batches(count: int, size: int) -> Iterator[slice]:
             progress.update(batch.stop - batch.start)
 
 
-def draw(mean: Array, sd: Any, Z: list[Group], roots: list[Array], count: int, seed: Seed) -> Array:
-    """Responses mean + Zu + ε, one a column, given a root of each group's block of G."""
-    check_count("count", count)
-    check_size("The simulation", len(mean), count, "Simulate fewer at a time.")
+def draw(
+    record: Record, count: int, seed: Seed, mean: Array | None = None, at: Roots | None = None
+) -> Array:
+    """Responses mean + Zu + ε, one a column: from the fitted model, unless told otherwise."""
+    check_size("The simulation", record.X.n_obs, count, "Simulate fewer at a time.")
+    roots, sigma2 = at or ([root[0] for root in record.G_roots], record.sigma2[0])
     # One row of draws for each response, so that a seed gives the same ones in any batches.
-    start, width = len(mean), len(mean) + sum(group.width for group in Z)
+    start, width = record.X.n_obs, record.X.n_obs + sum(group.width for group in record.Z)
     draws = np.random.default_rng(seed).standard_normal((count, width))
-    Y = sd * draws[:, :start]
-    Y += mean
-    for group, root in zip(Z, roots, strict=True):
+    Y = error_sd(record, sigma2) * draws[:, :start]
+    Y += (record.y - record.e)[:, 0] if mean is None else mean
+    for group, root in zip(record.Z, roots, strict=True):
         for loading in (group.z @ np.linalg.solve(group.scale, root)).T:
             effects = draws[:, start : (start := start + group.size)].take(group.codes, axis=1)
             effects *= loading
@@ -74,10 +74,8 @@ def simulated(record: Record, count: int, seed: Seed, batch_size: int) -> Iterat
     """Responses from a fitted model, a batch at a time."""
     check_count("n_boot", count)
     generator = np.random.default_rng(seed)
-    mean, roots = (record.y - record.e)[:, 0], [root[0] for root in record.G_roots]
-    sd = error_sd(record, record.sigma2[0])
     for batch in batches(count, batch_size):
-        yield draw(mean, sd, record.Z, roots, batch.stop - batch.start, generator)
+        yield draw(record, batch.stop - batch.start, generator)
 
 
 def error_sd(record: Record, sigma2: float) -> Any:
@@ -89,9 +87,3 @@ def stack(estimates: Iterable[dict[str, Array]]) -> pd.DataFrame:
     """Join the estimates of several batches."""
     parts = list(estimates)
     return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
-
-
-def check_count(name: str, count: object) -> None:
-    """Refuse a number of simulations that is not a positive whole number."""
-    if not isinstance(count, int | np.integer) or count < 1:
-        raise ModelError(f"{name} must be a whole number of at least 1, not {count!r}.")

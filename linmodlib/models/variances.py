@@ -9,11 +9,14 @@ from numpy.typing import ArrayLike
 
 from linmodlib.arrays import Array
 from linmodlib.design.random import Group
-from linmodlib.engine.mixed import MixedRecord
+from linmodlib.engine.mixed import Record
 from linmodlib.errors import ModelError, suggestion
 from linmodlib.tables import Table
 
 Variances = Mapping[str, ArrayLike]
+Roots = tuple[list[Array], float]
+"""A root of each group's block of G, and σ²."""
+
 RESERVED = ("Residual", "loglik", "singular")
 """The names that ``refit`` gives to columns of its own."""
 
@@ -41,7 +44,7 @@ class VarianceParameters:
                 self.correlations[name] = Entry(k, (i, j))
         self.names = [*self.variances, "Residual"]
 
-    def estimates(self, record: MixedRecord) -> dict[str, Array]:
+    def estimates(self, record: Record) -> dict[str, Array]:
         """The variances, correlations and residual variance by name, for each response."""
         G = [root @ root.swapaxes(1, 2) for root in record.G_roots]
         found = {name: G[k][:, i, i] for name, (k, (i,)) in self.variances.items()}
@@ -51,31 +54,30 @@ class VarianceParameters:
             found[name] = np.clip(ratio, -1, 1)
         return found | {"Residual": record.sigma2}
 
-    def at(
-        self, record: MixedRecord, given: Variances
-    ) -> tuple[list[Array], Array, tuple[int, ...]]:
-        """Each Λ and σ², flattened, and the shape that the given variances have together.
+    def at(self, record: Record, given: Variances) -> tuple[list[Array], Array]:
+        """Each Λ, as one batch, and σ², in the shape that the given variances have together.
 
         Correlations, and variances that are not given, stay at their estimates.
         """
-        check_variances(given, self.names)
+        for name, values in named_numbers(given, self.names, "variance").items():
+            if not (values > 0 if name == "Residual" else values >= 0).all():
+                raise ModelError("Variances cannot be negative, and Residual must be above zero.")
         fitted = self.estimates(record)
         arrays = np.broadcast_arrays(*(given.get(name, fitted[name][0]) for name in self.names))
         variances = np.array([array.ravel() for array in arrays], dtype=float)
-        ratios, Lambdas = np.sqrt(variances / variances[-1]), []
+        ratios, Lambdas = np.sqrt(variances[:-1] / variances[-1]), []
         for k, (group, root) in enumerate(zip(record.Z, record.G_roots, strict=True)):
             lengths = np.linalg.norm(root[0], axis=1, keepdims=True)
             shape = np.divide(root[0], lengths, out=np.eye(group.q), where=lengths > 0)
             rows = [row for row, entry in enumerate(self.variances.values()) if entry.group == k]
             Lambdas.append(np.linalg.inv(group.scale) @ (ratios[rows].T[:, :, None] * shape))
-        return Lambdas, variances[-1], arrays[0].shape
+        return Lambdas, variances[-1].reshape(arrays[0].shape)
 
-
-def check_variances(given: Variances, names: list[str]) -> None:
-    """Refuse a name that is no variance's, or a value that no variance can have."""
-    for name, values in named_numbers(given, names, "variance").items():
-        if not (values > 0 if name == "Residual" else values >= 0).all():
-            raise ModelError("Variances cannot be negative, and Residual must be above zero.")
+    def roots_at(self, record: Record, given: Variances) -> Roots:
+        """The model's variances, with one number for each that is given."""
+        Lambdas, sigma2 = self.at(record, single_numbers(given, self.names, "variance"))
+        pairs = zip(record.Z, Lambdas, strict=True)
+        return [np.sqrt(sigma2) * group.scale @ Lambda[0] for group, Lambda in pairs], float(sigma2)
 
 
 def named_numbers(given: Any, names: list[str], what: str) -> dict[str, Array]:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from linmodlib.arrays import Array
 from linmodlib.design.columns import read_column
-from linmodlib.errors import DataError, suggestion
+from linmodlib.design.intake import named_column
+from linmodlib.errors import DataError
 
 Weights = str | ArrayLike | None
 
@@ -16,12 +17,7 @@ Weights = str | ArrayLike | None
 def read_weights(weights: Any, data: pd.DataFrame) -> Array:
     """One number for each row, NaN where it is missing. A Series is matched by its index."""
     if isinstance(weights, str):
-        if list(data.columns).count(weights) != 1:
-            raise DataError(
-                f"weights must name one column, not {weights!r}. "
-                f"{suggestion(weights, data.columns)}"
-            )
-        return read_column(weights, data[weights]).numbers()
+        return read_column(weights, named_column(data, weights)).numbers()
     if isinstance(weights, pd.Series) and not weights.index.equals(data.index):
         if not weights.index.is_unique or not weights.index.isin(data.index).any():
             raise DataError("The weights' index is not the data's. Pass weights.to_numpy().")

@@ -1,10 +1,17 @@
-"""Welch's one-way test, from a formula."""
+"""Welch's test that group means are equal, which lets each group have its own variance.
+
+With weights wᵢ = nᵢ/sᵢ², their weighted mean m, and h = Σ (1 − wᵢ/Σw)² / (nᵢ − 1) / (t² − 1),
+
+    F = Σ wᵢ (ȳᵢ − m)² / (t − 1) / (1 + 2 (t − 2) h)   on t − 1 and 1/(3h) df
+"""
 
 import numpy as np
 import pandas as pd
 
-from linmodlib.errors import ModelError
-from linmodlib.inference.welch import welch_test
+from linmodlib.arrays import Array
+from linmodlib.design.factors import Factor
+from linmodlib.errors import ModelError, listing
+from linmodlib.inference.linear_functions import FTest, f_columns, f_test
 from linmodlib.models.fixed_part import FixedPart
 from linmodlib.models.linear import fixed_frame
 from linmodlib.tables import Table
@@ -45,8 +52,28 @@ def welch(formula: str, data: pd.DataFrame) -> Table:
         raise ModelError(f"{name} is numeric. If its values name groups, write factor({name}).")
     fixed = FixedPart(frame)
     [(name, factor)] = frame.factors.items()
-    values = welch_test(factor.codes, frame.y, factor.levels)
-    names = ("df", "den_df", "statistic", "p_value")
-    columns = {column: np.array([value]) for column, value in zip(names, values, strict=True)}
+    columns = f_columns([_test(frame.y, factor)])
     title, heading = "Welch's one-way test (unequal variances)", [f"Response: {fixed.response}"]
     return Table(columns, [name], "anova", title, heading, fixed.row_notes() + fixed.warnings)
+
+
+def _test(y: Array, groups: Factor) -> FTest:
+    codes, t, n = groups.codes, groups.size, np.bincount(groups.codes)
+    # Measuring from one of a group's own values makes a constant group's variance exactly zero.
+    origin = np.empty(t)
+    origin[codes] = y
+    offsets = y - origin[codes]
+    mean_offset = np.bincount(codes, offsets) / n
+    sum_sq = np.bincount(codes, (offsets - mean_offset[codes]) ** 2)
+    if not sum_sq.all():
+        fault = "fewer than two rows" if n.min() < 2 else "the same value in every row"
+        faulty = np.array(groups.levels)[n < 2 if n.min() < 2 else sum_sq == 0]
+        raise ModelError(
+            f"Welch's test needs a variance from every group, but found {fault} for "
+            f"{listing(faulty)}. Leave such groups out, or use lm, which pools the variances."
+        )
+
+    means, w = origin - origin[0] + mean_offset, n / (sum_sq / (n - 1))
+    h = np.sum((1 - w / w.sum()) ** 2 / (n - 1)) / (t**2 - 1)
+    between = w @ (means - np.average(means, weights=w)) ** 2 / (t - 1)
+    return f_test(between / (1 + 2 * (t - 2) * h), t - 1, 1 / (3 * h))

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
+from linmodlib.arguments import as_floats
 from linmodlib.errors import DataError, ModelError
 from linmodlib.models.linear import LinearModel
 from linmodlib.models.mixed import MixedModel
@@ -112,11 +113,10 @@ def qq(
     See "Can we trust the model?" in lectures/lecture14_one_way_anova.ipynb.
     """
     if not isinstance(fit, Model):
-        try:
-            values = np.asarray(fit, dtype=float).ravel()
-        except (TypeError, ValueError):
-            raise DataError("A normal quantile plot needs a fit or an array of numbers.") from None
-        return _normal_quantiles(ax, values, "Ordered value", np.arange(0), [])
+        values = as_floats(
+            fit, DataError("A normal quantile plot needs a fit or an array of numbers.")
+        )
+        return _normal_quantiles(ax, values.ravel(), "Ordered value", np.arange(0), [])
     values, name = _standardised(fit)
     rows = worst_rows(values, worst)
     return _normal_quantiles(ax, values, name, rows, row_names(fit, labels, rows))

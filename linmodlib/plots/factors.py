@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from linmodlib.design.columns import read_column
 from linmodlib.design.factors import level_name
-from linmodlib.design.intake import as_frame
+from linmodlib.design.intake import as_frame, named_column
 from linmodlib.errors import DataError, listing, suggestion
 from linmodlib.plots.canvas import (
     MOST_TRACES,
@@ -179,12 +179,7 @@ def _complete_rows(
 ) -> tuple[NDArray, list["pd.Categorical[Any]"]]:
     """Read the columns as a model would, so that rows and levels are those of the fit."""
     names = [response, *factors]
-    for name in names:
-        if name not in data.columns:
-            raise DataError(f"There is no column {name!r}. {suggestion(name, data.columns)}")
-        if data[name].ndim > 1:
-            raise DataError(f"More than one column is called {name!r}. Rename them.")
-    columns = [read_column(name, data[name]) for name in names]
+    columns = [read_column(name, named_column(data, name)) for name in names]
     complete = ~np.any([column.missing for column in columns], axis=0)
     if not complete.any():
         raise DataError(f"No row has a value for all of {listing(names)}.")

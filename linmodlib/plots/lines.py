@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from linmodlib.arguments import check_choice
 from linmodlib.design.factors import level_name
 from linmodlib.errors import ModelError, listing, suggestion
 from linmodlib.models.mixed import MixedModel
@@ -68,8 +69,7 @@ def fitted_lines(
 
     See "Confidence and prediction bands" in lectures/straight_line.ipynb.
     """
-    if interval not in BANDS:
-        raise ModelError(f"interval is 'confidence', 'prediction', 'both' or None: {interval!r}.")
+    check_choice("interval", interval, BANDS)
     covariates, factors, groups = _roles(only_fit(fit))
     if fit.weights is not None and "prediction" in BANDS[interval]:
         raise ModelError("A prediction band needs a weight at each x. Use predict(weights=).")

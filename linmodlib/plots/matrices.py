@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import ArrayLike, NDArray
 
+from linmodlib.arguments import as_floats
 from linmodlib.errors import DataError
 from linmodlib.plots.canvas import axes_or_new, name_positions
 from linmodlib.plots.style import BLUE, GREY, INK, RED
@@ -67,10 +68,7 @@ def matrix(values: ArrayLike | pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def _as_matrix(values: ArrayLike | pd.DataFrame) -> NDArray:
-    try:
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"A matrix must hold only numbers: {error}.") from error
+    array = as_floats(values, DataError("A matrix must hold only numbers."))
     if array.ndim not in (1, 2) or array.size == 0:
         raise DataError(f"A matrix needs rows and columns, but this has shape {array.shape}.")
     return array.reshape(len(array), -1)

@@ -1,6 +1,5 @@
 """Choose the points of a diagnostic plot that deserve a name, and write it beside them."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
-from linmodlib.errors import DataError, ModelError, suggestion
+from linmodlib.arguments import check_count
+from linmodlib.design.intake import named_column
+from linmodlib.errors import DataError, ModelError
 from linmodlib.models.linear import LinearModel
 from linmodlib.models.mixed import MixedModel
 from linmodlib.plots.canvas import short
@@ -31,8 +32,7 @@ def only_fit(fit: object) -> Model:
 
 def worst_rows(values: NDArray, count: int | None) -> NDArray:
     """The positions of the largest |values|; with no count, of up to three that stand out."""
-    if count is not None and (not isinstance(count, Integral) or count < 0):
-        raise ModelError(f"worst is the number of points to name, or None, not {count!r}.")
+    check_count("worst", count or 0, least=0)
     size = np.abs(values)
     limit = -ndtri(CHANCE_OF_A_NAME / (2 * len(values))) if count is None else 0
     rows = np.flatnonzero(size > limit)
@@ -57,10 +57,7 @@ def row_names(fit: Model, labels: Labels, rows: NDArray) -> list[str]:
 def _labels_of_rows_used(fit: Model, labels: ArrayLike) -> NDArray:
     frame = fit._frame
     if isinstance(labels, str):
-        if list(frame.given.columns).count(labels) != 1:
-            advice = suggestion(labels, frame.given.columns)
-            raise DataError(f"labels must name one column, not {labels!r}. {advice}")
-        return np.asarray(frame.given[labels].to_numpy(object)[frame.rows])
+        return np.asarray(named_column(frame.given, labels).to_numpy(object)[frame.rows])
     if isinstance(labels, pd.Series) and labels.index.is_unique:
         positions = labels.index.get_indexer(frame.index)
         if (positions >= 0).all():

@@ -88,7 +88,7 @@ def test_names_follow_their_rows_past_missing_values():
     ]:
         fit = lml.lm("time ~ dist + climb", data)
         assert names(plots.residuals(fit, labels=labels, worst=1)) == {name}
-    with pytest.raises(lml.DataError, match="labels must name one column, not 'races'"):
+    with pytest.raises(lml.DataError, match="There is no column 'races'"):
         plots.residuals(fit, labels="races")
 
 
