@@ -1,5 +1,6 @@
 """t tests and intervals for a family of estimates, adjusted for their number."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,54 +33,54 @@ def adjustment_name(adjust: str | None) -> str:
     return name
 
 
-def t_tests(
-    estimates: Estimates, adjust: str = "none", means: int = 2, largest: "Largest | None" = None
-) -> tuple[Array, Array]:
-    """The statistics and two-sided p-values, for contrasts among ``means`` means.
+@dataclass(frozen=True)
+class Adjustment:
+    """A method for contrasts among some number of means. By default, none."""
 
-    Tukey's and Dunnett's methods refer each to ``largest``, the distribution of the largest.
-    """
-    from scipy.special import fdtrc, stdtr
+    name: str = "none"
+    means: int = 2
+    largest: "Largest | None" = None
+    """The distribution of the largest statistic, for Tukey's and Dunnett's methods."""
 
-    with np.errstate(invalid="ignore"):
-        t, df = estimates.estimate / estimates.std_error, estimates.df
-    if largest:
-        return t, largest.sf(np.sqrt(2) * np.abs(t), df)
-    if adjust == "scheffe":
-        return t, fdtrc(means - 1, df, t**2 / (means - 1))
-    p = 2 * stdtr(df, -np.abs(t))
-    tests = np.count_nonzero(~np.isnan(p))
-    if adjust == "bonferroni":
-        p *= tests
-    elif adjust == "holm":
-        rising = np.argsort(p)[:tests]
-        p[rising] = np.maximum.accumulate(p[rising] * np.arange(tests, 0, -1))
-    elif adjust == "fdr":
-        falling = np.argsort(p)[:tests][::-1]
-        p[falling] = np.minimum.accumulate(p[falling] * tests / np.arange(tests, 0, -1))
-    return t, np.minimum(p, 1)
+    def tests(self, estimates: Estimates) -> dict[str, Array]:
+        """The columns ``statistic`` and ``p_value``, which is two-sided."""
+        with np.errstate(invalid="ignore"):
+            t = estimates.estimate / estimates.std_error
+        return {"statistic": t, "p_value": self._p_values(np.abs(t), estimates.df)}
 
+    def _p_values(self, t: Array, df: Array) -> Array:
+        from scipy.special import fdtrc, stdtr
 
-def intervals(
-    estimates: Estimates,
-    level: float,
-    adjust: str = "none",
-    means: int = 2,
-    largest: "Largest | None" = None,
-) -> dict[str, Array]:
-    """The columns ``conf_low`` and ``conf_high``."""
-    from scipy.special import fdtri, stdtrit
+        if self.largest:
+            return self.largest.sf(np.sqrt(2) * t, df)
+        if self.name == "scheffe":
+            return fdtrc(self.means - 1, df, t**2 / (self.means - 1))
+        p = 2 * stdtr(df, -t)
+        tests = np.count_nonzero(~np.isnan(p))
+        if self.name == "bonferroni":
+            p *= tests
+        elif self.name == "holm":
+            rising = np.argsort(p)[:tests]
+            p[rising] = np.maximum.accumulate(p[rising] * np.arange(tests, 0, -1))
+        elif self.name == "fdr":
+            falling = np.argsort(p)[:tests][::-1]
+            p[falling] = np.minimum.accumulate(p[falling] * tests / np.arange(tests, 0, -1))
+        return np.minimum(p, 1)
 
-    check_probability("level", level)
-    known = ~np.isnan(estimates.estimate)
-    df, which = np.unique(estimates.df[known], return_inverse=True)
-    if largest:
-        critical = largest.quantile(level, df) / np.sqrt(2)
-    elif adjust == "scheffe":
-        critical = np.sqrt((means - 1) * fdtri(means - 1, df, level))
-    else:
-        tests = 1 if adjust == "none" else max(known.sum(), 1)
-        critical = -stdtrit(df, (1 - level) / (2 * tests))
-    margin = estimates.std_error.copy()
-    margin[known] *= critical[which]
-    return {"conf_low": estimates.estimate - margin, "conf_high": estimates.estimate + margin}
+    def intervals(self, estimates: Estimates, level: float) -> dict[str, Array]:
+        """The columns ``conf_low`` and ``conf_high``."""
+        from scipy.special import fdtri, stdtrit
+
+        check_probability("level", level)
+        known = ~np.isnan(estimates.estimate)
+        df, which = np.unique(estimates.df[known], return_inverse=True)
+        if self.largest:
+            critical = self.largest.quantile(level, df) / np.sqrt(2)
+        elif self.name == "scheffe":
+            critical = np.sqrt((self.means - 1) * fdtri(self.means - 1, df, level))
+        else:
+            tests = 1 if self.name == "none" else max(known.sum(), 1)
+            critical = -stdtrit(df, (1 - level) / (2 * tests))
+        margin = estimates.std_error.copy()
+        margin[known] *= critical[which]
+        return {"conf_low": estimates.estimate - margin, "conf_high": estimates.estimate + margin}

@@ -16,7 +16,7 @@ from linmodlib.design.coding import CodedTerm
 from linmodlib.engine.mixed import Record
 from linmodlib.errors import ModelError, listing
 from linmodlib.guesses import pointer
-from linmodlib.inference import adjustments
+from linmodlib.inference.adjustments import Adjustment
 from linmodlib.inference.hypotheses import hypothesis
 from linmodlib.inference.linear_functions import Coefficients, Estimates, FTest
 from linmodlib.models.fixed_part import FixedPart, left_out, named_matrix
@@ -76,8 +76,7 @@ class Fit(MarginalMeans):
         See "Intervals and tests" in lectures/straight_line.ipynb.
         """
         estimates = Estimates(*map(self._all_columns, self._coefficients.each()))
-        t, p = adjustments.t_tests(estimates)
-        columns = estimates._asdict() | {"statistic": t, "p_value": p}
+        columns = estimates._asdict() | Adjustment().tests(estimates)
         if not self.record.Z:
             del columns["df"]
         return Table(columns, self._coding.names, "tidy", notes=self._table_notes())
@@ -324,7 +323,7 @@ class Fit(MarginalMeans):
         return [*notes, *self.notes]
 
     def _t_intervals(self, level: float) -> Table:
-        limits = adjustments.intervals(self._coefficients.each(), level)
+        limits = Adjustment().intervals(self._coefficients.each(), level)
         columns = {name: self._all_columns(values) for name, values in limits.items()}
         return Table(columns, self._coding.names, "plain", notes=[f"Confidence level: {level:g}."])
 

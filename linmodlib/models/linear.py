@@ -14,7 +14,6 @@ import pandas as pd
 from linmodlib.arguments import check_choice
 from linmodlib.arrays import Array
 from linmodlib.design.coding import Coding
-from linmodlib.design.factors import Factor
 from linmodlib.design.frame import ModelFrame, as_frame
 from linmodlib.design.remarks import tested_at_zero
 from linmodlib.engine.linear import LinearRecord, fit_linear
@@ -330,11 +329,12 @@ class LinearModel(Fit):
         if factor not in (label, *(name.text for name in variables[label].names())):
             raise ModelError(f"The model has no factor {factor!r}. Its factor is {label!r}.")
         check_choice("constraint", constraint, ["sum", "treatment"])
-        L = self._coding.matrix({label: Factor(np.arange(groups.size), groups.values)}, groups.size)
-        X = self.record.X
-        mu = X.cell_weights[:, 0] @ L / X.total_weight if constraint == "sum" else L[0]
-        estimate, std_error, _ = self._coefficients.estimates(np.vstack([mu, L - mu]))
-        columns = {"estimate": estimate, "std_error": std_error}
+        w = self.record.X.cell_weights[:, 0]
+        means = np.bincount(groups.codes, self.fitted) / np.bincount(groups.codes)
+        # μ is Σcᵢμᵢ, and the group means are independent, with variances σ²/wᵢ.
+        c = w / w.sum() if constraint == "sum" else np.arange(len(w)) == 0
+        variances = np.r_[c**2 @ (1 / w), c**2 @ (1 / w) + (1 - 2 * c) / w] * self._variance
+        columns = {"estimate": np.r_[c @ means, means - c @ means], "std_error": variances**0.5}
         notes = [f"Under the {constraint} constraint."]
         return Table(columns, ["(Intercept)", *groups.levels], "estimates", notes=notes)
 
@@ -421,15 +421,14 @@ class LinearModel(Fit):
         return np.asarray(self.record.X.inverse @ self.record.X.inverse.T)
 
     def _refit(self, Y: Array, tests: bool = False) -> dict[str, Array]:
-        record = fit_linear(Y, self.record.X)
-        sums = self._sequential(record.coordinates).items()
-        columns = dict(zip(self._kept_names, record.beta.T, strict=True))
-        columns |= {"Residual": record.sigma2, "loglik": record.loglik}
-        with np.errstate(all="ignore"):
-            F = {f"F {term}": sum_sq / df / record.sigma2 for term, (df, sum_sq) in sums}
-        if not tests:
-            return columns | F
         from scipy.special import fdtrc
 
-        p = {f"p {term}": fdtrc(df, self.df_residual, F[f"F {term}"]) for term, (df, _) in sums}
-        return columns | F | p
+        record = fit_linear(Y, self.record.X)
+        columns = dict(zip(self._kept_names, record.beta.T, strict=True))
+        columns |= {"Residual": record.sigma2, "loglik": record.loglik}
+        sums = self._sequential(record.coordinates).items()
+        with np.errstate(all="ignore"):
+            columns |= {f"F {term}": sum_sq / df / record.sigma2 for term, (df, sum_sq) in sums}
+        for term, (df, _) in sums if tests else []:
+            columns[f"p {term}"] = fdtrc(df, self.df_residual, columns[f"F {term}"])
+        return columns

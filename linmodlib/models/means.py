@@ -1,7 +1,7 @@
 """Tables of marginal means or slopes, Lβ̂, and of contrasts among them, cᵀLβ̂."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from linmodlib.arguments import check_choice, check_probability
 from linmodlib.arrays import Array, Matrix, check_size, slices
 from linmodlib.errors import ModelError
 from linmodlib.formula.inverse import Inverse
-from linmodlib.inference import adjustments
+from linmodlib.inference.adjustments import ADJUSTMENTS, Adjustment, adjustment_name
 from linmodlib.inference.letters import compact_letters
 from linmodlib.inference.linear_functions import Coefficients, Estimates
 from linmodlib.models import contrasts
@@ -17,13 +17,12 @@ from linmodlib.models.cells import Cells
 from linmodlib.models.contrasts import Contrasts, Weights
 from linmodlib.tables import Table
 
-if TYPE_CHECKING:
-    from linmodlib.inference.studentized_range import Largest
-
 MAX_COMPARISONS = 2_000_000
 MAX_DUNNETT = 1_000
 NOT_ESTIMABLE = "nonEst: the data cannot estimate this, because of an empty cell or aliasing."
 Columns = dict[str, Array]
+Family = Callable[[list[int]], Contrasts | None]
+"""From the levels that one level of ``by`` has, to the contrasts among them."""
 
 
 class MeanTables:
@@ -45,13 +44,13 @@ class MeanTables:
     def means(self, letters: bool | str = False) -> Table:
         cells, notes = self.cells, []
         estimates = self.coefficients.estimates(cells.L)
-        columns = estimates._asdict() | adjustments.intervals(estimates, self.level)
+        columns = estimates._asdict() | Adjustment().intervals(estimates, self.level)
         header = f"{cells.slope}.trend" if cells.slope else "emmean"
         if self.inverse:
             columns, header = _transformed(columns, self.inverse), "response"
             notes.append(f"Transformed back from {self.response.label}.")
         if letters:
-            adjust = adjustments.adjustment_name(letters if isinstance(letters, str) else "tukey")
+            adjust = self._for_all_pairs(letters if isinstance(letters, str) else "tukey")
             testable = np.where(np.isnan(estimates.std_error), np.nan, columns["estimate"])
             columns["letters"] = self._letters(testable, adjust)
             method = {"none": "unadjusted", "fdr": "false discovery rate"}.get(adjust)
@@ -72,8 +71,7 @@ class MeanTables:
         cells, sign = self.cells, "/" if self.inverse else "-"
         if adjust == "auto":
             adjust = "tukey" if control is None else "dunnett"
-        if control is None:
-            self._check_pairs(adjustments.adjustment_name(adjust))
+        adjust = self._for_all_pairs(adjust) if control is None else adjustment_name(adjust)
         base = None if control is None else cells.position(control)
 
         def family(levels: list[int]) -> Contrasts | None:
@@ -86,7 +84,7 @@ class MeanTables:
 
     def contrast(self, given: Weights, adjust: str) -> Table:
         names, weights = contrasts.by_hand(given, self.cells.levels, self.cells.position)
-        self._check_adjustment(adjust, (np.count_nonzero(weights, axis=1) == 2).all())
+        adjust = _without_control(adjust, (np.count_nonzero(weights, axis=1) == 2).all())
 
         def family(levels: list[int]) -> Contrasts:
             whole = np.flatnonzero(~np.delete(weights, levels, axis=1).any(axis=1))
@@ -100,30 +98,22 @@ class MeanTables:
         cells = self.cells
         if len(cells.chosen) > 1:
             raise ModelError(f"A trend is in one factor. Put {cells.chosen[-1]} in by=.")
-        self._check_adjustment(adjust, are_pairs=False)
+        adjust = _without_control(adjust, are_pairs=False)
         x = contrasts.amounts(cells.levels, values, cells.position)
         shown = ", ".join(f"{value:g}" for value in x[:12]) + ", ..." * (len(x) > 12)
         note = f"Orthogonal polynomials in {cells.name} = {shown}."
         return self._compare(lambda levels: contrasts.polynomials(x[levels], degree), adjust, note)
 
-    def _check_adjustment(self, adjust: str, are_pairs: bool) -> None:
-        name = adjustments.adjustment_name(adjust)
-        if name == "tukey" and not are_pairs:
-            raise ModelError("Tukey's method is for pairs of levels. Use 'scheffe' or 'holm'.")
-        if name == "dunnett":
-            raise ModelError("Dunnett's method needs a control: use pairwise(..., control=level).")
-
-    def _check_pairs(self, adjust: str) -> None:
-        self._check_adjustment(adjust, are_pairs=True)
+    def _for_all_pairs(self, adjust: str | None) -> str:
         sizes = [rows.stop - rows.start for rows in self.cells.families.values()]
         if (count := sum(size * (size - 1) // 2 for size in sizes)) > MAX_COMPARISONS:
             raise ModelError(
                 f"That is {count:,} comparisons, and the limit is {MAX_COMPARISONS:,}. "
                 "Use contrast() for those that matter."
             )
+        return _without_control(adjust, are_pairs=True)
 
     def _letters(self, means: Array, adjust: str) -> Array:
-        self._check_pairs(adjust)
         letters = []
         for rows in self.cells.families.values():
             differ = np.zeros((rows.stop - rows.start,) * 2, dtype=bool)
@@ -134,11 +124,9 @@ class MeanTables:
             letters += compact_letters(means[rows], differ | differ.T)
         return np.array(letters, dtype=object)
 
-    def _compare(
-        self, family: Callable[[list[int]], Contrasts | None], adjust: str | None, *about: str
-    ) -> Table:
+    def _compare(self, family: Family, adjust: str, *about: str) -> Table:
         """Each level of ``by`` is a family of its own, as in emmeans."""
-        cells, adjust = self.cells, adjustments.adjustment_name(adjust)
+        cells = self.cells
         cells.require_own_slopes()
         base, argument = self.inverse.logarithm() if self.inverse else (None, "")
         names, parts, notes = [], [], []
@@ -164,33 +152,28 @@ class MeanTables:
         return self._table(columns, names, header, [*about, *dict.fromkeys(notes)])
 
     def _tests(self, rows: slice, family: Contrasts, adjust: str) -> tuple[Columns, str]:
-        L = self.cells.L[rows]
+        from linmodlib.inference.dunnett import largest_t
+        from linmodlib.inference.studentized_range import studentized_range
+
         if adjust == "dunnett" and len(family.names) > MAX_DUNNETT:
             raise ModelError(
                 f"Dunnett's method is limited to {MAX_DUNNETT:,} comparisons. Use adjust='holm'."
             )
+        L = self.cells.L[rows]
         estimates = self._combine(L, family.which, family.weights)
         known = ~np.isnan(estimates.estimate)
-        means = L.shape[0] if known.all() else max(len(np.unique(family.which[known])), 2)
-        largest = self._largest(L, family.which[known], estimates.std_error[known], adjust, means)
-        t, p = adjustments.t_tests(estimates, adjust, means, largest)
-        limits = adjustments.intervals(estimates, self.level, adjust, means, largest)
-        tests = f"{known.sum():,} test{'s' * int(known.sum() > 1)}"
-        note = adjustments.ADJUSTMENTS[adjust].format(means=means, tests=tests) * int(known.any())
-        return estimates._asdict() | {"statistic": t, "p_value": p} | limits, note
-
-    def _largest(
-        self, L: Matrix, pairs: Array, errors: Array, adjust: str, means: int
-    ) -> "Largest | None":
-        from linmodlib.inference.dunnett import largest_t
-        from linmodlib.inference.studentized_range import studentized_range
-
-        if adjust == "tukey" and len(pairs):
-            return studentized_range(means)
-        if adjust != "dunnett" or len(pairs) < 2 or not (errors > 0).all():
-            return None
-        differences = _dense(L[pairs[:, 0]] - L[pairs[:, 1]])
-        return largest_t(self.coefficients.covariance(differences) / np.outer(errors, errors))
+        pairs, errors = family.which[known], estimates.std_error[known]
+        means = L.shape[0] if known.all() else max(len(np.unique(pairs)), 2)
+        largest = studentized_range(means) if adjust == "tukey" else None
+        if adjust == "dunnett" and len(pairs) > 1 and (errors > 0).all():
+            covariance = self.coefficients.covariance(_dense(L[pairs[:, 0]] - L[pairs[:, 1]]))
+            largest = largest_t(covariance / np.outer(errors, errors))
+        method = Adjustment(adjust, means, largest)
+        columns = (
+            estimates._asdict() | method.tests(estimates) | method.intervals(estimates, self.level)
+        )
+        tests = f"{len(pairs):,} test{'s' * (len(pairs) > 1)}"
+        return columns, ADJUSTMENTS[adjust].format(means=means, tests=tests) * (len(pairs) > 0)
 
     def _combine(self, L: Matrix, which: Array, weights: Array) -> Estimates:
         # All pairs need all the means at once. A control's can go a few at a time.
@@ -212,6 +195,16 @@ class MeanTables:
         if np.isnan(columns["estimate"]).any():
             notes.append(NOT_ESTIMABLE)
         return Table(columns, names, "estimates", notes=notes, estimate=header)
+
+
+def _without_control(adjust: str | None, are_pairs: bool) -> str:
+    """The name of an adjustment, if it suits contrasts that have no control."""
+    name = adjustment_name(adjust)
+    if name == "tukey" and not are_pairs:
+        raise ModelError("Tukey's method is for pairs of levels. Use 'scheffe' or 'holm'.")
+    if name == "dunnett":
+        raise ModelError("Dunnett's method needs a control: use pairwise(..., control=level).")
+    return name
 
 
 def _dense(L: Matrix) -> Array:

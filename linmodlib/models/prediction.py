@@ -13,7 +13,7 @@ from linmodlib.design.factors import Factor, cells
 from linmodlib.design.fixed import distinct_rows
 from linmodlib.design.frame import Source, Variables, match_levels
 from linmodlib.design.random import Group
-from linmodlib.inference.adjustments import intervals
+from linmodlib.inference.adjustments import Adjustment
 from linmodlib.inference.linear_functions import Coefficients, Estimates, estimable
 from linmodlib.models.fixed_part import FixedPart
 
@@ -82,4 +82,4 @@ class NewRows:
 
     def with_intervals(self, estimates: Estimates, level: float) -> pd.DataFrame:
         columns = {"estimate": estimates.estimate, "std_error": estimates.std_error}
-        return pd.DataFrame(columns | intervals(estimates, level), index=self.index)
+        return pd.DataFrame(columns | Adjustment().intervals(estimates, level), index=self.index)
