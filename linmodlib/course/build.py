@@ -7,14 +7,14 @@ from datetime import date
 from importlib import import_module
 from pathlib import Path
 
-from linmodlib.course.edition import Progress, make_edition
+from linmodlib.course.edition import make_edition
 from linmodlib.course.edition.access import TEACHER, Access, students_access
-from linmodlib.course.render import FORMATS, Job
+from linmodlib.course.render import FORMATS
+from linmodlib.course.render.job import Job
 from linmodlib.course.render.output import Destination, Label
-from linmodlib.course.render.strict import report_warnings
 from linmodlib.course.run.cache import fingerprint, workspace
 from linmodlib.course.source.pages import course_and_chapter
-from linmodlib.course.source.project import Course, CourseError
+from linmodlib.course.source.project import Course, CourseError, Progress
 from linmodlib.errors import suggestion
 
 
@@ -47,7 +47,7 @@ def build(
         )
         work = cache / f"{format}-{fingerprint(access.teacher, chapter)}"
         job = Job(edition, work, draft, strict, progress)
-        report_warnings(job, edition.warnings)
+        job.warn(*edition.warnings)
         entry: Path = writer.write(job)
         linked = (file for needs in edition.needs.values() for file in needs.linked)
         list_files(edition.files if format == "notebooks" else linked, course, progress)

@@ -16,7 +16,7 @@ from browsing import serve, visit
 from editions import contents, readable, write_course
 from tiny import code, text
 
-from linmodlib.course.render import ASSETS
+from linmodlib.course import ASSETS
 
 WORKFLOWS = [
     ASSETS / "starter/publish.yml",

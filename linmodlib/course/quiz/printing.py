@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 from base64 import b64decode
 from collections.abc import Iterator
 from hashlib import sha256
@@ -17,6 +16,7 @@ from linmodlib.course import ASSETS
 from linmodlib.course.quiz.paper import Paper
 from linmodlib.course.quiz.typesetting import PARSER, in_panels, markdown_table
 from linmodlib.course.quiz.variant import ACCURACY, count_marks
+from linmodlib.course.render.xelatex import TYPESET, WRITE_PDF, missing_characters, run_tex
 from linmodlib.course.source.project import Progress
 from linmodlib.errors import LinmodError
 
@@ -49,11 +49,11 @@ def write_papers(
         preamble = (ASSETS / "quiz/paper.tex").read_text("utf-8")
         source = f"{preamble}\\begin{{document}}\n{body}\\end{{document}}\n"
         (folder / "all.tex").write_text(source, "utf-8")
-        _run(["xelatex", "-no-pdf", "-interaction=nonstopmode", "-halt-on-error", "all"], folder)
+        run_tex(TYPESET, folder / "all.tex", _explain)
         log = (folder / "all.log").read_text("utf-8", "replace")
-        if missing := dict.fromkeys(re.findall(r"Missing character: There is no (\S+)", log)):
-            progress(f"WARNING: the papers' font lacks {' '.join(missing)}. Ids tell them apart.")
-        _run(["xdvipdfmx", "-q", "-E", "-z", "6", "all"], folder)
+        if missing := missing_characters(log):
+            progress(f"WARNING: the papers' font lacks {missing}. Ids tell them apart.")
+        run_tex(WRITE_PDF, folder / "all.tex", _explain)
         shutil.copyfile(folder / "all.pdf", together)
     reader = PdfReader(together)
     spans = re.findall(r"(?m)^pages of a paper: (\d+)-(\d+)", log)
@@ -64,13 +64,9 @@ def write_papers(
         writer.write(each / f"{paper.student.file_name}.pdf")
 
 
-def _run(command: list[str], folder: Path) -> None:
-    run = subprocess.run(
-        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, errors="replace"
-    )
-    if run.returncode:
-        complaint = (run.stdout + run.stderr).split("\n! ", 1)[-1].split("\n")[:5]
-        raise LinmodError("\n".join(["XeLaTeX cannot set the papers:", *complaint]))
+def _explain(printed: str) -> str:
+    complaint = printed.split("\n! ", 1)[-1].split("\n")[:5]
+    return "\n".join(["XeLaTeX cannot set the papers:", *complaint])
 
 
 def _paper(paper: Paper, title: str, folder: Path) -> Iterator[str]:

@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 from sphinx.environment import BuildEnvironment
 from sphinxcontrib.bibtex.citation_target import parse_citation_targets
 
+from linmodlib.course.edition import Pages
 from linmodlib.course.source.project import Course
-
-Pages = dict[Path, NotebookNode]
 
 
 def with_bibliography(pages: Pages, last: Path, course: Course, heading: str = "") -> Pages:

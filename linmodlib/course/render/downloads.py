@@ -12,11 +12,10 @@ Downloads = dict[str, list[list[str]]]  # for each page, pairs of a text and a p
 _ICONS = {"zip": "fas fa-file-zipper", "pdf": "fas fa-file-pdf", "html": "fas fa-display"}
 
 
-def setup(app: Sphinx) -> dict[str, bool]:
+def setup(app: Sphinx) -> None:
     app.add_config_value("linmodlib_downloads", {}, "html")
     app.connect("doctree-resolved", _list_under_the_title)
     app.connect("html-page-context", _fill_the_menu, priority=900)
-    return {"parallel_read_safe": True}
 
 
 def _links(app: Sphinx, page: str) -> list[tuple[str, str]]:
@@ -48,6 +47,6 @@ def _fill_the_menu(app: Sphinx, page: str, _: str, context: dict[str, Any], __: 
         for text, address in _links(app, page)
     ]
     for menu in context.get("header_buttons", []):
-        if menu.get("label") == "download-buttons":
+        if app.config.linmodlib_downloads and menu.get("label") == "download-buttons":
             sources = [button for button in menu["buttons"] if button["type"] == "link"]
             menu["buttons"] = [*buttons, *sources]

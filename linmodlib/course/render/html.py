@@ -6,33 +6,29 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from docutils import nodes
 from sphinx.application import Sphinx
 
 from linmodlib.course.edition import Edition, Pages
-from linmodlib.course.render import Job
 from linmodlib.course.render.downloads import Downloads
+from linmodlib.course.render.job import Job
 from linmodlib.course.render.staging import docname, run_sphinx, staged_settings
-from linmodlib.course.source.cells import prose
+from linmodlib.course.source.cells import page_parts
 from linmodlib.course.source.files import addresses_in_outputs
 from linmodlib.course.source.links import address_of, located
-from linmodlib.course.source.markdown import find
 from linmodlib.course.source.markup import needs_cells
-from linmodlib.course.sphinx.exercises import START
+from linmodlib.course.source.project import CourseError
 
 
 def write(job: Job, downloads: Downloads | None = None) -> Path:
     edition, course = job.edition, job.edition.course
-    sources_are_open = edition.access.teacher or edition.access.open_course
-    config = staged_settings(edition, [__name__], buttons=sources_are_open)
-    if downloads:
-        config["sphinx"]["extra_extensions"].append("linmodlib.course.render.downloads")
-        config["sphinx"]["config"]["linmodlib_downloads"] = downloads
-    config["sphinx"]["config"]["linmodlib_converted"] = [
-        docname(course.name(path))
-        for path, page in edition.pages.items()
-        if path.suffix == ".md" and needs_cells(page)
-    ]
+    converted = [p for p, page in edition.pages.items() if p.suffix == ".md" and needs_cells(page)]
+    config = staged_settings(
+        edition,
+        [__name__, "linmodlib.course.render.downloads"],
+        linmodlib_buttons=edition.access.teacher or edition.access.open_course,
+        linmodlib_converted=[docname(course.name(path)) for path in converted],
+        linmodlib_downloads=downloads or {},
+    )
     built = run_sphinx(job, "html", edition.pages, config, course.toc)
     copy_site(job, built, edition.pages, only_if_used=("_images", "_downloads"))
     return job.output / "index.html"
@@ -50,7 +46,11 @@ def copy_site(job: Job, built: Path, pages: Pages, only_if_used: tuple[str, ...]
         needless = path.suffix == ".map" or path.name == ".buildinfo"
         if path.is_file() and not needless and (used or path.name == "LICENSE"):
             files[name.as_posix()] = path.read_bytes()
-    for address, content in (files | _named_in_html(job.edition, pages)).items():
+    files |= _named_in_html(job.edition, pages)
+    for address in files:
+        if (job.output / address).exists():  # a page may lie in `slides`, but not over a deck
+            raise CourseError(f"The site keeps the address {address} for itself. Rename that file.")
+    for address, content in files.items():
         (job.output / address).parent.mkdir(parents=True, exist_ok=True)
         (job.output / address).write_bytes(content)
 
@@ -59,8 +59,7 @@ def _named_in_html(edition: Edition, pages: Pages) -> dict[str, bytes]:
     """Sphinx does not look inside HTML, so these files go where its addresses already lead."""
     course, named = edition.course, set[Path]()
     for path, page in pages.items():
-        texts = (text for cell in page.cells for text in prose(cell))
-        parts = (part for text in texts for part in find(text, "address") if part.name != "img")
+        parts = (part for part in page_parts(page, "address") if part.name != "img")
         names = [*(address_of(part.target) for part in parts), *addresses_in_outputs(page)]
         named.update(located(name, path.parent, course.root) for name in names)
     return {course.name(file): edition.files[file] for file in named & edition.files.keys()}
@@ -80,19 +79,7 @@ def _escape_names(app: Sphinx, page: str, _: str, context: dict[str, Any], __: o
     context["author"] = escape(app.config.author)
 
 
-def _fold_solution_directives(app: Sphinx, tree: nodes.document, page: str) -> None:
-    """Like the cells tagged `solution`, these stay shut until a reader asks."""
-    for node in list(tree.findall(nodes.Element)):
-        if "solution" in node["classes"] and not {"dropdown", "toggle"} & {*node["classes"]}:
-            opening = nodes.raw("", "<details><summary>Solution</summary>", format="html")
-            folded = nodes.container("", opening, classes=[START])
-            node.parent.replace(node, folded)
-            folded += [node, nodes.raw("", "</details>", format="html")]
-
-
-def setup(app: Sphinx) -> dict[str, bool]:
+def setup(app: Sphinx) -> None:
     app.add_config_value("linmodlib_converted", [], "html")
-    app.connect("doctree-resolved", _fold_solution_directives)
     app.connect("html-page-context", _hide_dead_buttons, priority=900)
     app.connect("html-page-context", _escape_names, priority=900)
-    return {"parallel_read_safe": True}

@@ -12,7 +12,6 @@ from sphinx.writers.latex import LaTeXTranslator
 
 from linmodlib.course.render.columns import column_types
 from linmodlib.course.render.index import AddIndex
-from linmodlib.course.render.loose_links import unlink_what_is_absent
 from linmodlib.course.render.pictures import ConvertPictures
 from linmodlib.course.render.printed_html import PrintHtml
 from linmodlib.course.sphinx.anchors import CAPTION
@@ -40,6 +39,10 @@ _LONG_TABLE = 30  # rows; Sphinx lets a longer table break across pages
 _TEXT_MODE = re.compile(r"\\par\b|\\begin\{(tabular|table|longtable)")
 
 
+def _mark_rare(latex: str) -> str:
+    return _RARE.sub(r"\\rareletters{\g<0>}", latex)
+
+
 class BookTranslator(LaTeXTranslator):
     def astext(self) -> str:
         """Jupyter Book passes the title and author on unescaped."""
@@ -48,7 +51,7 @@ class BookTranslator(LaTeXTranslator):
         return super().astext()
 
     def encode(self, text: str) -> str:
-        return _RARE.sub(lambda rare: rf"\rareletters{{{rare[0]}}}", super().encode(text))
+        return _mark_rare(super().encode(text))
 
     def visit_start_of_file(self, node: nodes.Element) -> None:
         name = node["docname"]
@@ -143,8 +146,9 @@ class BookTranslator(LaTeXTranslator):
         latex = node.astext().strip()
         lines = re.sub(r"\n\s*\n", "\n", latex)
         if "text_latex" in node["classes"] and _TEXT_MODE.search(latex):
-            latex = _RARE.sub(lambda rare: rf"\rareletters{{{rare[0]}}}", latex)
-            self.body.append(f"\n\\begin{{coursetable}}\n{latex}\n\\end{{coursetable}}\n")
+            self.body.append(
+                f"\n\\begin{{coursetable}}\n{_mark_rare(latex)}\n\\end{{coursetable}}\n"
+            )
         elif re.match(r"\\begin\{(align|equation|gather|multline|eqnarray)\*?\}", latex):
             self.body.append(f"\n{latex}\n")
         elif node.get("label") or node.get("nowrap"):
@@ -187,27 +191,23 @@ def _configure(app: Sphinx, config: Config) -> None:
     own = config.latex_elements
     edition = texescape.escape(config.linmodlib_edition)
     preamble = rf"\usepackage{{linmodlib}}\def\courseedition{{{edition}}}"
-    ours = _ELEMENTS | (_ONE_CHAPTER if config.linmodlib_one_chapter else {})
+    ours = _ELEMENTS | (_ONE_CHAPTER if config.linmodlib_excerpt else {})
     config.latex_elements = {**ours, **own, "preamble": preamble + own.get("preamble", "")}
     # SVG comes after the other pictures, and HTML is the last resort.
     ranks = [("latex", "image/svg+xml", 35), ("latex", "text/html", 70)]
     config.nb_mime_priority_overrides = [*ranks, *config.nb_mime_priority_overrides]
-    if config.linmodlib_one_chapter:
-        unlink_what_is_absent(app)
     config.latex_domain_indices = False
     config.latex_use_xindy = False
     config.latex_table_style = ["booktabs"]
     config.latex_show_urls = "footnote"
 
 
-def setup(app: Sphinx) -> dict[str, bool]:
+def setup(app: Sphinx) -> None:
     app.add_config_value("linmodlib_parts", {}, "")
     app.add_config_value("linmodlib_preface", "", "")
     app.add_config_value("linmodlib_edition", "", "")
-    app.add_config_value("linmodlib_one_chapter", False, "")
     app.add_transform(PrintHtml)
     for transform in (AddIndex, ConvertPictures, JoinCaptions):
         app.add_post_transform(transform)
     app.set_translator("latex", BookTranslator, override=True)
     app.connect("config-inited", _configure, priority=100)
-    return {"parallel_read_safe": True}

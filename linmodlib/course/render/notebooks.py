@@ -3,25 +3,20 @@
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from nbformat import NotebookNode
 
+from linmodlib.course import ASSETS
 from linmodlib.course.copies.wheel import wheel_bytes, wheel_name
-from linmodlib.course.edition import KERNEL, Edition
-from linmodlib.course.render import ASSETS, Job
-from linmodlib.course.render.strict import report_warnings
+from linmodlib.course.edition import Edition
+from linmodlib.course.render.job import Job
 from linmodlib.course.render.worksheet import as_worksheet
 from linmodlib.course.source.escaping import markdown_text
 from linmodlib.course.source.files import outside_files
 from linmodlib.course.source.links import Links
-from linmodlib.course.source.markup import (
-    directive_names,
-    has_code,
-    page_bytes,
-    page_title,
-)
-from linmodlib.course.source.project import CourseError, folded
+from linmodlib.course.source.markup import directive_names, has_code, page_bytes, page_title
+from linmodlib.course.source.project import KERNEL, CourseError, folded
+from linmodlib.course.writing import write_all, zipped
 from linmodlib.errors import listing
 
 # For Binder, whose own choice of Python is too old. It makes the script executable itself.
@@ -29,26 +24,23 @@ _BINDER = {
     "runtime.txt": b"python-3.11\n",
     "postBuild": b"#!/bin/sh\nlinmodlib lab --make-default\n",
 }
+_library = cache(wheel_bytes)  # each chapter's archive has it
 
 
 def write(job: Job) -> Path:
     check(job)
-    for name, content in _contents(job.edition).items():
+    files = _contents(job.edition)
+    for name in files:
         if name.endswith(".ipynb"):
             job.progress(f"  writing {name}")
-        (job.output / name).parent.mkdir(parents=True, exist_ok=True)
-        (job.output / name).write_bytes(content)
+    write_all({job.output / name: content for name, content in files.items()})
     return job.output
 
 
 def write_zip(edition: Edition, archive: Path) -> None:
     """The hand-out as an archive that unpacks into one folder."""
-    archive.parent.mkdir(parents=True, exist_ok=True)
-    with ZipFile(archive, "w") as packed:
-        for name, content in _contents(edition).items():
-            entry = ZipInfo(f"{archive.stem}/{name}")  # undated: equal contents give equal archives
-            entry.external_attr = 0o100644 << 16
-            packed.writestr(entry, content, ZIP_DEFLATED)
+    files = {f"{archive.stem}/{name}": content for name, content in _contents(edition).items()}
+    write_all({archive: zipped(files)})
 
 
 def handed_out(edition: Edition) -> list[Path]:
@@ -89,7 +81,7 @@ def check(job: Job) -> None:
         if edition.files[twin] != content:
             both = f"{course.name(twin)} and {course.name(path)}"
             warnings.append(f"WARNING: Windows and macOS would take {both} for one file.")
-    report_warnings(job, warnings)
+    job.warn(*warnings)
     if left := [course.name(path) for path in edition.pages if path not in paths]:
         job.progress(f"Only the site and the PDF can show {listing(left)}.")
 
@@ -109,18 +101,12 @@ def _contents(edition: Edition) -> dict[str, bytes]:
         contents.append(f"1. [{title}]({quote(course.name(name))})")
     readme = (ASSETS / "handout.md").read_text("utf-8")
     readme = readme.format(title=markdown_text(course.title), contents="\n".join(contents))
-    wheel, library = _library()
     return files | {
-        wheel: library,
-        "requirements.txt": f"./{wheel}[lab]\n".encode(),
+        wheel_name(): _library(),
+        "requirements.txt": f"./{wheel_name()}[lab]\n".encode(),
         **_BINDER,
         "README.md": readme.encode(),
     }
-
-
-@cache
-def _library() -> tuple[str, bytes]:
-    return wheel_name(), wheel_bytes()
 
 
 def _needs_sphinx(path: Path, page: NotebookNode) -> bool:

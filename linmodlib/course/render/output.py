@@ -6,13 +6,13 @@ Each build leaves a record of what it wrote. A folder is replaced only if all it
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from linmodlib.course.source.project import RECORD, CourseError
+from linmodlib.course.source.project import RECORD, CourseError, Progress
 from linmodlib.errors import listing
 
 _DISPOSABLE = (RECORD, ".DS_Store", "Thumbs.db")
@@ -74,7 +74,7 @@ class Destination:
                 )
 
     @contextmanager
-    def replacing(self, progress: Callable[[str], None]) -> Iterator[Path]:
+    def replacing(self, progress: Progress) -> Iterator[Path]:
         """Give a folder to fill, which takes the output's place if the block ends well."""
         output = self.folder
         scratch = output.with_name(f".{output.name}.linmodlib-swap")
@@ -94,7 +94,7 @@ class Destination:
         finally:
             _clear_scratch(scratch, output)
 
-    def _carry_over(self, new: Path, progress: Callable[[str], None]) -> None:
+    def _carry_over(self, new: Path, progress: Progress) -> None:
         """Keep what other builds wrote inside the folder, or say why not."""
         if (last := _label(self.folder).format) and last != self.label.format:
             progress(f"Replacing the {last} in {self.folder}")

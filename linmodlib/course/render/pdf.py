@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 from copy import deepcopy
 from functools import partial
 from itertools import pairwise
@@ -14,18 +13,14 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 from pypdf import PdfReader, PdfWriter
 
+from linmodlib.course import ASSETS
 from linmodlib.course.quiz.inclusion import with_printed_practice
-from linmodlib.course.render import ASSETS, Job
 from linmodlib.course.render.citations import with_bibliography
 from linmodlib.course.render.html_tables import table_as_latex
+from linmodlib.course.render.job import Job
 from linmodlib.course.render.pictures import printable
-from linmodlib.course.render.staging import (
-    Settings,
-    docname,
-    report_warnings,
-    run_sphinx,
-    staged_settings,
-)
+from linmodlib.course.render.staging import Settings, docname, run_sphinx, staged_settings
+from linmodlib.course.render.xelatex import TYPESET, WRITE_PDF, missing_characters, run_tex
 from linmodlib.course.source.cells import tags
 from linmodlib.course.source.markup import page_title
 from linmodlib.course.source.project import Course, CourseError
@@ -101,23 +96,27 @@ def _mark_answers(course: Course, page: Path) -> str:
 
 
 def _settings(job: Job) -> Settings:
-    course = job.edition.course
-    config = staged_settings(job.edition, ["linmodlib.course.render.latex"])
+    course, is_alone = job.edition.course, len(job.edition.pages) == 1
+    captions = {
+        docname(part["chapters"][0].get("file", "")): str(part["caption"])
+        for part in course.toc.get("parts", [])
+        if part.get("caption")
+    }
+    config = staged_settings(
+        job.edition,
+        ["linmodlib.course.render.latex"],
+        linmodlib_parts=captions,
+        linmodlib_excerpt=is_alone,
+        linmodlib_preface="" if is_alone else docname(course.name(course.pages[0])),
+        linmodlib_edition="With solutions" if job.edition.access.teacher else "",
+    )
+    # The notes are at the foot of each page.
+    config["sphinx"]["config"].setdefault("myst_footnote_transition", False)
     config["latex"] = {
         "latex_engine": "xelatex",
         "use_jupyterbook_latex": False,
         "latex_documents": {"targetname": "book.tex"},
     }
-    sphinx = config["sphinx"]["config"]
-    sphinx["linmodlib_parts"] = {
-        docname(part["chapters"][0].get("file", "")): str(part["caption"])
-        for part in course.toc.get("parts", [])
-        if part.get("caption")
-    }
-    sphinx.setdefault("myst_footnote_transition", False)  # the notes are at the foot of each page
-    sphinx["linmodlib_one_chapter"] = alone = len(job.edition.pages) == 1
-    sphinx["linmodlib_preface"] = "" if alone else docname(course.name(course.pages[0]))
-    sphinx["linmodlib_edition"] = "With solutions" if job.edition.access.teacher else ""
     return config
 
 
@@ -134,8 +133,7 @@ def _for_print(page: NotebookNode) -> NotebookNode:
     page = deepcopy(page)
     for cell in page.cells:
         if "hide-input" in tags(cell):
-            cell.metadata.tags = [*(tags(cell) - {"hide-input"}), "remove-input"]
-            cell.metadata.tags.sort()
+            cell.metadata.tags = sorted(tags(cell) - {"hide-input"} | {"remove-input"})
         for output in cell.get("outputs", []):
             _choose_form(output.get("data", {}))
     return page
@@ -165,24 +163,23 @@ def _typeset(job: Job, folder: Path) -> None:
     for font in Path(matplotlib.get_data_path(), "fonts", "ttf").glob("DejaVuSansMono*.ttf"):
         shutil.copyfile(font, folder / font.name)
     _place_logo(job, folder)
+    source, explain = folder / "book.tex", partial(_explain, folder=folder)
     try:
         for number in range(1, _MOST_PASSES + 1):
             job.progress(f"  typesetting, pass {number}")
             before = _cross_references(folder)
-            _run(
-                ["xelatex", "-no-pdf", "-interaction=nonstopmode", "-halt-on-error", "book"], folder
-            )
+            run_tex(TYPESET, source, explain)
             if _cross_references(folder) == before:
                 break
         job.progress("  writing the PDF")
-        _run(["xdvipdfmx", "-q", "-E", "-z", "6", "book"], folder)
+        run_tex(WRITE_PDF, source, explain)
     except BaseException:
         for path in _notes_between_passes(folder):  # half-written, they would stop the next run
             path.unlink()
         raise
     log = (folder / "book.log").read_text("utf-8", "replace")
-    missing = dict.fromkeys(re.findall(r"Missing character: There is no (\S+)", log))
-    report_warnings(job, [f"WARNING: the PDF's fonts lack {' '.join(missing)}"] if missing else [])
+    if missing := missing_characters(log):
+        job.warn(f"WARNING: the PDF's fonts lack {missing}")
 
 
 def _place_logo(job: Job, folder: Path) -> None:
@@ -194,7 +191,7 @@ def _place_logo(job: Job, folder: Path) -> None:
     try:
         picture = printable(logo, job.work, "logo")
     except OSError as error:
-        report_warnings(job, [f"WARNING: the PDF leaves out the logo {logo.name}: {error}."])
+        job.warn(f"WARNING: the PDF leaves out the logo {logo.name}: {error}.")
     else:
         shutil.copyfile(picture, folder / f"course-logo{picture.suffix.lower()}")
 
@@ -207,20 +204,6 @@ def _notes_between_passes(folder: Path) -> list[Path]:
 
 def _cross_references(folder: Path) -> list[bytes]:
     return [path.read_bytes() for path in _notes_between_passes(folder)]
-
-
-def _run(command: list[str], folder: Path) -> None:
-    run = subprocess.run(
-        command,
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if run.returncode:
-        raise CourseError(_explain(run.stdout, folder))
 
 
 def _explain(log: str, folder: Path) -> str:
@@ -237,11 +220,8 @@ def _explain(log: str, folder: Path) -> str:
         pages = re.findall(r"^% page: (.+)", "\n".join(tex), re.MULTILINE)
         context = log[error.end() if error else 0 : line.start()].strip().split("\n")[0]
         near = context if context.startswith("<argument>") else tex[-1]
-        place = (
-            f" in {pages[-1]}, near {near.removeprefix('<argument>').strip()[-70:]}"
-            if pages
-            else ""
-        )
+        if pages:
+            place = f" in {pages[-1]}, near {near.removeprefix('<argument>').strip()[-70:]}"
     return (
         f"XeLaTeX stopped{place}\n{complaint}\n"
         f"Correct the maths or LaTeX there. The whole log is {folder / 'book.log'}"

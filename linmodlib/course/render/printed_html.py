@@ -10,12 +10,12 @@ from urllib.parse import unquote
 
 from bs4 import BeautifulSoup, NavigableString, Tag
 from docutils import nodes
-from sphinx.addnodes import pending_xref
 from sphinx.transforms import SphinxTransform
 from sphinx.util import docname_join, logging
 
 from linmodlib.course.render.html_tables import span
 from linmodlib.course.render.raw_latex import latex
+from linmodlib.course.sphinx.links import link_to_page
 from linmodlib.course.sphinx.raw_html import is_html
 
 Nodes = list[nodes.Node]
@@ -139,11 +139,8 @@ class _Converter:
             return nodes.reference("", "", *inner, refuri=address)
         path, _, anchor = unquote(address).partition("#")
         if path.endswith(".html"):  # as staging has written a link to a page
-            link = pending_xref("", nodes.inline("", "", *inner), reftype="myst", refdomain="doc")
             page = docname_join(self.page, path.removesuffix(".html"))
-            link.attributes.update(reftarget=page, reftargetid=anchor or None, refdoc=self.page)
-            link["refexplicit"] = True
-            return link
+            return link_to_page(self.page, page, anchor, *inner)
         if address.startswith("#") and address[1:]:
             return nodes.reference("", "", *inner, refuri=unquote(address), id_link=True)
         return nodes.inline("", "", *inner)

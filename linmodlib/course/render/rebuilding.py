@@ -45,10 +45,9 @@ def clear_unless_reusable(work: Path, inputs: object) -> Path:
     return voucher
 
 
-def setup(app: Sphinx) -> dict[str, bool]:
+def setup(app: Sphinx) -> None:
     read_glue_cache.cache_clear()  # or it outlasts a build
     app.connect("env-check-consistency", _stop_if_others_are_affected)
-    return {"parallel_read_safe": True}
 
 
 def _stop_if_others_are_affected(app: Sphinx, env: BuildEnvironment) -> None:

@@ -14,7 +14,6 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.writers.html5 import HTML5Translator
 
 from linmodlib.course.render.citations import cited_works
-from linmodlib.course.render.loose_links import unlink_what_is_absent
 
 _SPACE = nodes.Text(" ")
 _WANTED = ("reveal.css", "pygments.css", "slides.css", "fit.js", "slider.js", "book.js", "mathjax")
@@ -49,12 +48,11 @@ class DeckTranslator(HTML5Translator):
         logo = self.config.html_logo
         if not logo or "://" in logo:  # a deck must work offline
             return ""
-        return (
-            f'<img class="logo" alt="" src="{self._from_root(f"_static/{PurePath(logo).name}")}">'
-        )
+        address = self._from_root(f"_static/{PurePath(logo).name}")
+        return f'<img class="logo" alt="" src="{address}">'
 
     def _link_to_chapter(self) -> str:
-        site, page = self.config.linmodlib_site.rstrip("/"), self.builder.current_docname
+        site, page = self.config.linmodlib_site, self.builder.current_docname
         if not site:
             return ""
         name, words = ("index", "course") if page == self.config.root_doc else (page, "chapter")
@@ -116,11 +114,9 @@ def _drop_site_assets(app: Sphinx, page: str, _: str, context: dict[str, Any], _
             script.attributes["defer"] = "defer"  # it looks for the sliders as it loads
 
 
-def setup(app: Sphinx) -> dict[str, bool]:
+def setup(app: Sphinx) -> None:
     app.add_config_value("linmodlib_site", "", "html")
     app.add_post_transform(NotesOnTheirSlides)
-    unlink_what_is_absent(app)
     app.set_translator("revealjs", DeckTranslator, override=True)
     app.connect("config-inited", _show_outputs_as_on_the_site, priority=100)
     app.connect("html-page-context", _drop_site_assets, priority=800)
-    return {"parallel_read_safe": True}

@@ -6,10 +6,11 @@ from urllib.parse import quote
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from linmodlib.course.render import ASSETS, Job
+from linmodlib.course import ASSETS
 from linmodlib.course.render.citations import with_bibliography
 from linmodlib.course.render.deck import deck
 from linmodlib.course.render.html import copy_site
+from linmodlib.course.render.job import Job
 from linmodlib.course.render.staging import run_sphinx, staged_settings
 from linmodlib.course.source.escaping import markdown_text
 from linmodlib.course.source.markup import page_title
@@ -31,7 +32,7 @@ _REVEAL = {
 }
 
 
-def write(job: Job, site: str | None = None) -> Path:
+def write(job: Job, site: str = "") -> Path:
     """With `site`, the site's address from the decks' folder, each deck links to its chapter."""
     course = job.edition.course
     decks = {path: deck(page, _opening(page, course)) for path, page in job.edition.pages.items()}
@@ -43,8 +44,9 @@ def write(job: Job, site: str | None = None) -> Path:
     toc = {"root": _ROOT, "entries": [{"file": course.name(path)} for path in decks]}
     pages = {course.root / f"{_ROOT}.md": _list_of_decks(decks, course), **decks}
     pages = with_bibliography(pages, course.root / f"{_ROOT}.md", course, "## References")
-    config = staged_settings(job.edition, ["sphinx_revealjs", "linmodlib.course.render.reveal"])
-    config["sphinx"]["config"].update(
+    config = staged_settings(
+        job.edition,
+        ["sphinx_revealjs", "linmodlib.course.render.reveal"],
         revealjs_script_conf=_REVEAL,
         revealjs_static_path=[str(ASSETS / "slides"), str(STATIC)],
         revealjs_css_files=["pygments.css", "slides.css"],
@@ -52,7 +54,8 @@ def write(job: Job, site: str | None = None) -> Path:
         html_copy_source=False,
         html_permalinks=False,
         myst_footnote_transition=False,
-        linmodlib_site=site or "",
+        linmodlib_site=site,
+        linmodlib_excerpt=True,
     )
     built = run_sphinx(job, "revealjs", pages, config, toc)
     copy_site(job, built, pages, only_if_used=("_images", "_downloads", "_static"))

@@ -14,15 +14,14 @@ from jupyter_book.sphinx import build_sphinx
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from linmodlib.course.edition import Edition, Progress
-from linmodlib.course.render import Job
+from linmodlib.course.edition import Edition, Pages
+from linmodlib.course.render.job import Job
 from linmodlib.course.render.rebuilding import OtherPagesAffected, clear_unless_reusable
-from linmodlib.course.render.strict import report_warnings
 from linmodlib.course.source.cells import edit_prose
 from linmodlib.course.source.links import address_of
 from linmodlib.course.source.markdown import SYNTAX, SYNTAX_OF_JUPYTERLAB, find, rewrite
 from linmodlib.course.source.markup import directive_names, needs_cells, page_bytes
-from linmodlib.course.source.project import PAGE_SUFFIXES, CourseError
+from linmodlib.course.source.project import PAGE_SUFFIXES, CourseError, Progress, map_pages
 
 Settings = dict[str, Any]
 
@@ -31,38 +30,39 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _STEP = re.compile(r"(reading|writing) (?:sources|output)\.\.\. (\[ *\d+%\] .+)")
 
 
-def staged_settings(edition: Edition, extensions: list[str], buttons: bool = False) -> Settings:
+def staged_settings(edition: Edition, extensions: list[str], **for_sphinx: object) -> Settings:
     """The course's `_config.yml`, adjusted for a copy whose notebooks have all been run."""
     course = edition.course
     config = {key: value for key, value in deepcopy(course.config).items() if value is not None}
     config.update(title=course.title, author=course.author, only_build_toc_files=True)
     config.pop("linmodlib", None)  # it tells of releases to come
-    section(config, "execute")["execute_notebooks"] = "off"
-    sphinx = section(config, "sphinx")
-    included = [new_markdown_cell(text.decode()) for text in _included_markdown(edition)]
-    pages = [*edition.pages.values(), new_notebook(cells=included)]
-    if any(name.startswith(("exercise", "solution")) for p in pages for name in directive_names(p)):
+    _section(config, "execute")["execute_notebooks"] = "off"
+    parse = _section(config, "parse")
+    syntax = parse.get("myst_enable_extensions") or [*SYNTAX, *SYNTAX_OF_JUPYTERLAB]
+    parse["myst_enable_extensions"] = syntax
+
+    sphinx = _section(config, "sphinx")
+    if _has_exercise_directives(edition):
         extensions = ["sphinx_exercise", *extensions]
     own = sphinx.get("extra_extensions") or []
     own = [own] if isinstance(own, str) else own
     sphinx["extra_extensions"] = [*own, _BOOK, "linmodlib.course.render.rebuilding", *extensions]
     for name, folder in (sphinx.get("local_extensions") or {}).items():
         sphinx["local_extensions"][name] = str(course.root / folder)
-    section(sphinx, "config")["linmodlib_checkout"] = str(course.root)
-    parse = section(config, "parse")
-    syntax = parse.get("myst_enable_extensions") or [*SYNTAX, *SYNTAX_OF_JUPYTERLAB]
-    parse["myst_enable_extensions"] = syntax
-    sphinx["config"].setdefault("myst_dmath_double_inline", True)
-    if not buttons:
-        _remove_buttons(config)
+    # The buttons all lead to the repository, which has every solution.
+    ours = {"linmodlib_checkout": str(course.root), "linmodlib_buttons": False, **for_sphinx}
+    sphinx["config"] = {"myst_dmath_double_inline": True, **_section(sphinx, "config"), **ours}
     return config
 
 
-def _included_markdown(edition: Edition) -> list[bytes]:
-    return [content for path, content in edition.files.items() if path.suffix == ".md"]
+def _has_exercise_directives(edition: Edition) -> bool:
+    included = (text.decode() for path, text in edition.files.items() if path.suffix == ".md")
+    pages = [*edition.pages.values(), new_notebook(cells=list(map(new_markdown_cell, included)))]
+    names = (name for page in pages for name in directive_names(page))
+    return any(name.startswith(("exercise", "solution")) for name in names)
 
 
-def section(settings: Settings, name: str) -> Settings:
+def _section(settings: Settings, name: str) -> Settings:
     """A block of settings, made if it is absent or empty."""
     block = settings[name] = settings.get(name) or {}
     if not isinstance(block, dict):
@@ -70,12 +70,10 @@ def section(settings: Settings, name: str) -> Settings:
     return block
 
 
-def run_sphinx(
-    job: Job, builder: str, pages: dict[Path, NotebookNode], config: Settings, toc: Settings
-) -> Path:
+def run_sphinx(job: Job, builder: str, pages: Pages, config: Settings, toc: Settings) -> Path:
     """Build these pages, redoing only what changed, and return Sphinx's output folder."""
     files = _staged_files(job.edition, pages)
-    toc = _without_suffixes(toc)
+    toc = map_pages(toc, docname)
     settings = {"_config.yml": yaml.safe_dump(config), "_toc.yml": yaml.safe_dump(toc)}
     files |= {Path(name): text.encode() for name, text in settings.items()}
     edition, source, built = job.edition, job.work / "source", job.work / "built"
@@ -104,7 +102,7 @@ def run_sphinx(
     if isinstance(result, Exception):
         cause = str(result).replace(f"{source}{os.sep}", "")
         raise CourseError(f"Jupyter Book stopped: {cause}\nCheck _config.yml and that page.")
-    report_warnings(job, _about_sources(text, edition))
+    job.warn(*_about_sources(text, edition))
     # Sphinx repeats a warning only if it reads the page again.
     if not text.strip() and not _has_other_extensions(config):
         voucher.touch()
@@ -144,7 +142,7 @@ def _build(source: Path, built: Path, builder: str, strict: bool) -> object:
         return error
 
 
-def _staged_files(edition: Edition, pages: dict[Path, NotebookNode]) -> dict[Path, bytes]:
+def _staged_files(edition: Edition, pages: Pages) -> dict[Path, bytes]:
     """Markdown with code or tags becomes a notebook, since only a notebook can hold those."""
     files = {**edition.theme_files, **edition.files}
     for path, page in pages.items():
@@ -176,30 +174,9 @@ def _inline_attachments(cell: NotebookNode) -> None:
                 cell.source = cell.source.replace(f"attachment:{spelling}", address)
 
 
-def _without_suffixes(toc: Any) -> Any:
-    if isinstance(toc, list):
-        return [_without_suffixes(entry) for entry in toc]
-    if not isinstance(toc, dict):
-        return toc
-    return {
-        key: docname(value) if key in ("file", "root") else _without_suffixes(value)
-        for key, value in toc.items()
-    }
-
-
 def docname(entry: str) -> str:
     """Sphinx's name for the page on a line of `_toc.yml`."""
     return re.sub(r"\.(ipynb|md|rst)$", "", Path(os.path.normpath(entry)).as_posix())
-
-
-def _remove_buttons(config: Settings) -> None:
-    """These all lead to the repository, which has every solution."""
-    leading_away = re.compile(r"launch_buttons|repository|use_(repo|edit|issues|source).*_button")
-    sphinx = section(section(config, "sphinx"), "config")
-    for block in (config, config.get("html") or {}, sphinx.get("html_theme_options") or {}):
-        for key in list(filter(leading_away.match, block)):
-            del block[key]
-    sphinx["linmodlib_buttons"] = False
 
 
 class _Status(io.StringIO):

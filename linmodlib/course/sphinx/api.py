@@ -4,11 +4,12 @@ import re
 from typing import Any
 
 from docutils import nodes
-from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.ext import napoleon
 from sphinx.util.docutils import SphinxRole
+
+from linmodlib.course.sphinx.links import link_to_page
 
 # A docstring's last line, which is written to be read in help().
 READING = re.compile(r'See "(?P<section>.+)" in (?P<page>[\w/]+)\.ipynb\.')
@@ -53,19 +54,8 @@ class Reading(SphinxRole):
 
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         page, _, section = self.text.partition("#")
-        quoted = [nodes.Text("“"), self._link(page, section), nodes.Text("”")]
-        return [*quoted, nodes.Text(" in "), self._link(page, "")], []
-
-    def _link(self, page: str, section: str) -> pending_xref:
-        link = pending_xref(
-            "",
-            nodes.inline("", section),
-            reftype="myst",
-            refdomain="doc",
-            refdoc=self.env.docname,
-            reftarget=page,
-            reftargetid=section or None,
-            refexplicit=bool(section),
-        )
-        self.set_source_info(link)
-        return link
+        to_section = link_to_page(self.env.docname, page, section, nodes.Text(section))
+        to_page = link_to_page(self.env.docname, page, "")
+        for link in (to_section, to_page):
+            self.set_source_info(link)
+        return [nodes.Text("“"), to_section, nodes.Text("” in "), to_page], []

@@ -94,7 +94,14 @@ class FoldSolutions(SphinxPostTransform):
     builders = SITE_BUILDERS
 
     def run(self, **kwargs: Any) -> None:
-        for node in self.document.findall(nodes.container):
+        for node in list(self.document.findall(nodes.Element)):
             if START in node["classes"]:
-                node[0] = nodes.raw("", "<details><summary>Solution</summary>", format="html")
-                node += nodes.raw("", "</details>", format="html")
+                _fold(node, node.children[1:])  # less its heading
+            elif "solution" in node["classes"] and not {"dropdown", "toggle"} & {*node["classes"]}:
+                node.parent.replace(node, box := nodes.container(classes=[START]))  # a directive
+                _fold(box, [node])
+
+
+def _fold(box: nodes.Element, content: list[nodes.Node]) -> None:
+    opening = nodes.raw("", "<details><summary>Solution</summary>", format="html")
+    box[:] = [opening, *content, nodes.raw("", "</details>", format="html")]

@@ -19,7 +19,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
-from sphinx.util.fileutil import copy_asset_file
+from sphinx.util.fileutil import copy_asset
 
 from linmodlib.course.sphinx.written import Edit, Run, WrittenPage
 
@@ -142,6 +142,4 @@ def _configure(app: Sphinx, config: Config) -> None:
 
 def _copy_mathjax(app: Sphinx, error: Exception | None) -> None:
     if error is None and app.builder.format == "html":
-        target = app.outdir / "_static" / MATHJAX
-        target.parent.mkdir(parents=True, exist_ok=True)
-        copy_asset_file(PACKAGE / MATHJAX, target)
+        copy_asset(PACKAGE / MATHJAX, (app.outdir / "_static" / MATHJAX).parent)

@@ -11,6 +11,7 @@ from docutils import nodes
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.util.fileutil import copy_asset
 from sphinx.util.osutil import relative_uri
 
 from linmodlib.course.sphinx.theme import SITE_BUILDERS
@@ -28,9 +29,7 @@ def setup(app: Sphinx) -> None:
 
 def _add_script(app: Sphinx) -> None:
     if app.builder.format == "html":
-        (app.outdir / "_static").mkdir(parents=True, exist_ok=True)
-        script = files("linmodlib").joinpath("plots", SCRIPT).read_bytes()
-        (app.outdir / "_static" / SCRIPT).write_bytes(script)
+        copy_asset(str(files("linmodlib") / "plots" / SCRIPT), app.outdir / "_static")
         app.add_js_file(SCRIPT)
 
 
