@@ -52,6 +52,13 @@ def upper_factor(X: Array) -> Array:
     return np.asarray(np.linalg.qr(X, mode="r"))
 
 
+def column_squares(X: Matrix) -> Array:
+    """The sum of squares of each column."""
+    return np.asarray(
+        np.einsum("ij,ij->j", X, X) if isinstance(X, np.ndarray) else (X * X).sum(axis=0)
+    )
+
+
 def level_totals(codes: Array, size: int, Y: Array, weights: Array | None = None) -> Array:
     """The total of each column of Y in each level, with a weight for each row if given."""
     if Y.shape[1] > 8:

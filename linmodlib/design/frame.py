@@ -10,7 +10,7 @@ import pandas as pd
 from linmodlib.arrays import Array
 from linmodlib.design.columns import Column, read_column
 from linmodlib.design.factors import Factor
-from linmodlib.design.intake import as_frame
+from linmodlib.design.intake import as_frame, named_column
 from linmodlib.errors import DataError, listing, suggestion
 from linmodlib.formula.expressions import FACTOR_FUNCTIONS, evaluate
 from linmodlib.formula.syntax import Node
@@ -35,9 +35,7 @@ class Source:
                 raise node.error(f"{name!r} is in the index. Use data.reset_index() first.")
             if name not in self.names:
                 raise node.error(f"There is no column {name!r}. {self._advice(node)}")
-            if self.names.count(name) > 1:
-                raise DataError(f"More than one column is called {name!r}. Rename them.")
-            series = self.data[self.data.columns[self.names.index(name)]]
+            series = named_column(self.data, self.data.columns[self.names.index(name)])
             self.columns[name] = read_column(name, series)
         return self.columns[name]
 

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from linmodlib.arrays import Array, Matrix, containing_levels, indicators, row_slices, upper_factor
+from linmodlib.arrays import (
+    Array,
+    Matrix,
+    column_squares,
+    containing_levels,
+    indicators,
+    row_slices,
+    upper_factor,
+)
 from linmodlib.design.coding import Coding, require_levels
 from linmodlib.design.factors import Factor, cells
 from linmodlib.design.frame import ModelFrame, Variables
@@ -72,6 +80,17 @@ class Group:
     def parents(self, outer: "Group") -> Array | None:
         """The level of ``outer`` that holds each level, or None if they are not nested."""
         return containing_levels(self.codes, self.size, outer.codes)
+
+
+def block_diagonal(groups: list[Group], roots: list[Array]) -> Matrix:
+    """G as a sparse matrix, given a root of each group's block. With the Λ for roots, it is Γ."""
+    from scipy.sparse import block_diag
+
+    blocks = []
+    for group, root in zip(groups, roots, strict=True):
+        levels = np.tile(np.arange(group.size), group.q)
+        blocks.append(indicators(levels, group.size, (root @ root.T).repeat(group.size, axis=0)))
+    return block_diag(blocks, format="csr")
 
 
 def term_columns(codings: list[Coding], variables: Variables, n_rows: int) -> Array:
@@ -144,7 +163,7 @@ def _orthonormaliser(name: str, terms: list[str], correlated: Array, raw: Array)
     inverse = np.zeros(correlated.shape)
     for block in {tuple(np.flatnonzero(row)) for row in correlated}:
         columns = raw if len(block) == len(terms) else raw[:, block]
-        lengths = np.sqrt(np.einsum("ni,ni->i", columns, columns))
+        lengths = np.sqrt(column_squares(columns))
         U = upper_factor(columns) if len(block) > 1 else lengths[None]
         aliased = np.abs(U.diagonal()) <= 1e-12 * lengths[: len(U)]
         if aliased.any() or len(U) < len(block):

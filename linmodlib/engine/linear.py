@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linmodlib.arrays import Array
+from linmodlib.arrays import Array, column_squares
 from linmodlib.design.random import Group
 from linmodlib.engine.model_matrix import ModelMatrix
 from linmodlib.threads import threads_for
@@ -67,6 +67,6 @@ def fit_linear(y: Array, X: ModelMatrix, reml: bool = False) -> LinearRecord:
     with threads_for(X.width, y.size):
         beta, coordinates, e = X.solve(y)
     rss = np.einsum("ij,ij->j", e, e if X.weights is None else X.weights[:, None] * e)
-    exact = rss <= ROUNDING**2 * np.einsum("ij,ij->j", coordinates, coordinates)
+    exact = rss <= ROUNDING**2 * column_squares(coordinates)
     e[:, exact], rss[exact] = 0, 0
     return LinearRecord(y, X, reml, beta.T, e, rss, coordinates)

@@ -4,7 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
-from linmodlib.arrays import Array, Matrix, check_size, level_totals, row_blocks, row_slices
+from linmodlib.arrays import (
+    Array,
+    Matrix,
+    check_size,
+    column_squares,
+    level_totals,
+    row_blocks,
+    row_slices,
+)
 from linmodlib.engine import triangular
 
 
@@ -43,21 +51,12 @@ class ModelMatrix:
         X, unweighted = self.rows, self.cell is None and self.weights is None
         weighted = X if unweighted else X * np.sqrt(self.cell_weights)
         rounding = triangular.ROUNDING * np.sqrt(self.total_weight) * np.abs(self.origin)
-        if isinstance(X, np.ndarray):
-            lengths = np.sqrt(np.einsum("ij,ij->j", weighted, weighted))
-            self.floor = np.maximum(triangular.ALIASED * lengths, rounding)
-            self._U, self.kept = triangular.from_columns(weighted, self.floor)
-        else:
-            products = (weighted.T @ weighted).toarray()
-            lengths = np.sqrt(products.diagonal())
-            self.floor = np.maximum(triangular.ALIASED * lengths, rounding)
-            self._U, self.kept = triangular.from_sparse(weighted, products, self.floor)
+        lengths = np.sqrt(column_squares(weighted))
+        self.floor = np.maximum(triangular.ALIASED * lengths, rounding)
+        method = triangular.from_columns if isinstance(X, np.ndarray) else triangular.from_sparse
+        self.U, self.kept = method(weighted, self.floor)
+        """U has a row for each kept column of X, and a column for each column."""
         self.diagonal = self.U[np.arange(len(self.kept)), self.kept]
-
-    @cached_property
-    def U(self) -> Array:
-        """A row for each kept column of X, and a column for each column."""
-        return self._U
 
     @cached_property
     def _inverse(self) -> Array:
@@ -117,7 +116,7 @@ class ModelMatrix:
     def _cell_leverage(self) -> Array:
         inverse = np.ascontiguousarray(self._inverse)  # or SciPy copies it for every block
         blocks = (self._columns[rows] @ inverse for rows in row_blocks(*self.rows.shape))
-        return np.concatenate([np.einsum("ij,ij->i", Q, Q) for Q in blocks])
+        return np.concatenate([column_squares(Q.T) for Q in blocks])
 
     @cached_property
     def inverse(self) -> Array:

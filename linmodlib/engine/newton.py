@@ -34,6 +34,7 @@ class Minimum(NamedTuple):
     converged: Array
 
 
+@np.errstate(all="ignore")
 def minimise(
     objective: Function,
     start: Array,
@@ -128,5 +129,4 @@ def _update(hessian: Array, step: Array, change: Array) -> Array:
         )
 
     convex = ((change * step).sum(axis=1) > 0)[:, None, None]
-    with np.errstate(all="ignore"):
-        return np.where(convex, hessian + outer(change) - outer(predicted), hessian / 2)
+    return np.where(convex, hessian + outer(change) - outer(predicted), hessian / 2)

@@ -36,7 +36,7 @@ class OneWay(ModelMatrix):
         return beta, coordinates, means
 
     @cached_property
-    def U(self) -> Array:
+    def U(self) -> Array:  # type: ignore[override]
         multiples = -self._share / self.diagonal
         multiples[0] = 1 / self.diagonal[0]
         U = np.triu(np.outer(multiples, self.cell_weights))

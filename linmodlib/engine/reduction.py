@@ -13,6 +13,7 @@ from linmodlib.arrays import (
     Array,
     Matrix,
     check_size,
+    column_squares,
     indicators,
     level_totals,
     row_slices,
@@ -145,7 +146,7 @@ class Layout:
         within = np.empty((count, self.shared, self.shared))
         within[:, :, :-1] = _by_response(shared, count)
         within[:, :-1, -1] = within[:, -1, :-1]
-        within[:, -1, -1] = np.einsum("ij,ij->j", E[:, -count:], E[:, -count:])
+        within[:, -1, -1] = column_squares(E[:, -count:])
         _, q, _, levels = self.U.shape
         local = _by_response(local, count).reshape(count, a + self.shared, a, -1 if a else 0)
         if self.sparse:

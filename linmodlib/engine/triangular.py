@@ -61,12 +61,13 @@ def from_products(XtX: Array, floor: Array) -> tuple[Array, Array]:
     return U, np.concatenate([left_kept, half + right_kept])
 
 
-def from_sparse(X: Matrix, XtX: Array, floor: Array) -> tuple[Array, Array]:
+def from_sparse(X: Matrix, floor: Array) -> tuple[Array, Array]:
     """The answer of ``from_columns``, at nearly the price of ``from_products``.
 
     Cross-products cannot tell an aliased column from one that nearly is. So each column that they
     leave in doubt is fitted on the earlier ones, and judged by its own residuals.
     """
+    XtX = (X.T @ X).toarray()
     lengths = np.sqrt(XtX.diagonal())
     U, clear = from_products(XtX, np.maximum(CLEARLY_NEW * lengths, floor))
     doubtful = np.setdiff1d(np.flatnonzero(lengths > floor), clear)

@@ -19,7 +19,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linmodlib.arrays import Array, Matrix, indicators, side_by_side
-from linmodlib.design.random import Group
+from linmodlib.design.random import Group, block_diagonal
 from linmodlib.engine.mixed import MixedRecord
 from linmodlib.errors import ModelError
 from linmodlib.inference.linear_functions import Form, FTest, Method, f_test
@@ -75,9 +75,13 @@ def check_applies(groups: list[Group], reml: bool) -> None:
 
 def kenward_roger(record: MixedRecord) -> KenwardRoger:
     """The method for one REML fit."""
+    from scipy.sparse import eye_array
+    from scipy.sparse.linalg import splu
+
     Z = side_by_side([group.Z() for group in record.Z])
-    ZtZ = Z.T @ Z
-    solve = _solver(record, ZtZ)
+    ZtZ, Gamma = Z.T @ Z, block_diagonal(record.Z, [L[0] for L in record.likelihood.Lambdas])
+    # Multiplying by (I + ZᵀZΓ)⁻¹ turns Zᵀ into ZᵀV⁻¹, in units of σ.
+    solve = splu((eye_array(Z.shape[1]) + ZtZ @ Gamma).tocsc()).solve
     T = solve(Z.T @ record.objective.layout.basis) @ record.shift_root / np.sqrt(record.sigma2)
     pairs = _pairs_of_terms(record.Z)
     ET = np.array([_E(pair, T) for pair in pairs])
@@ -97,20 +101,6 @@ def kenward_roger(record: MixedRecord) -> KenwardRoger:
     W = 2 * (directions.T @ directions)[1:, 1:]
     correction = (ET.swapaxes(1, 2) @ np.einsum("ab,bij->aij", W, MET)).sum(axis=0)
     return KenwardRoger(df_residual, sensitivities, identity + 2 * correction)
-
-
-def _solver(record: MixedRecord, ZtZ: Matrix) -> Operator:
-    """Multiplication by (I + ZᵀZΓ)⁻¹, which turns Zᵀ into ZᵀV⁻¹ in units of σ."""
-    from scipy.sparse import block_diag, eye_array
-    from scipy.sparse.linalg import splu
-
-    blocks = []
-    for group, (Lambda,) in zip(record.Z, record.likelihood.Lambdas, strict=True):
-        levels = np.tile(np.arange(group.size), group.q)
-        blocks.append(
-            indicators(levels, group.size, (Lambda @ Lambda.T).repeat(group.size, axis=0))
-        )
-    return splu((eye_array(ZtZ.shape[0]) + ZtZ @ block_diag(blocks)).tocsc()).solve
 
 
 def _pairs_of_terms(groups: list[Group]) -> list[Pair]:

@@ -141,7 +141,6 @@ class Profile:
             Lambdas.append(self.to_Lambda[k] @ (root * self.units[k]) / sigma[:, None, None])
         return Lambdas, sigma
 
-    @np.errstate(all="ignore")
     def _held(self, phi: Array, value: float) -> tuple[Array, Array]:
         """−2ℓ and its gradient at each row of φ."""
         # A tiny imaginary step gives the parameters' derivatives with no rounding error.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from linmodlib.arrays import Array, check_size, indicators
 from linmodlib.design.frame import ModelFrame
-from linmodlib.design.random import Group, term_columns
+from linmodlib.design.random import Group, block_diagonal, term_columns
 
 REMEDY = "Fitting does not need it; to look at it, fit a part of the data."
 
@@ -24,9 +24,6 @@ def Z(groups: list[Group], frame: ModelFrame) -> pd.DataFrame:
 
 def G(groups: list[Group], roots: list[Array]) -> Array:
     """Var u, given a root of each group's block."""
-    from scipy.linalg import block_diag
-
     size = sum(group.width for group in groups)
     check_size("G", size, size, REMEDY)
-    pairs = zip(roots, groups, strict=True)
-    return np.asarray(block_diag(*(np.kron(root @ root.T, np.eye(g.size)) for root, g in pairs)))
+    return np.asarray(block_diagonal(groups, roots).toarray())

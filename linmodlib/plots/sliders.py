@@ -36,9 +36,9 @@ class Slider:
     """Frames as base64 PNGs. Where no script can run, as on paper, the one at `start` is shown."""
 
     label: str
-    values: tuple[str, ...]
+    values: list[str]
     start: int
-    frames: tuple[str, ...]
+    frames: list[str]
     size: dict[str, int]
 
     def __repr__(self) -> str:
@@ -47,12 +47,7 @@ class Slider:
     def _repr_mimebundle_(
         self, include: object = None, exclude: object = None
     ) -> tuple[dict[str, str], dict[str, Any]]:
-        slides = {
-            "label": self.label,
-            "values": list(self.values),
-            "start": self.start,
-            "frames": list(self.frames),
-        }
+        slides = {name: getattr(self, name) for name in ("label", "values", "start", "frames")}
         control = files(__package__).joinpath("slider.js").read_text("utf-8")
         show = _SHOW.format(settings=json.dumps(slides), width=self.size["width"])
         data = {
@@ -98,9 +93,9 @@ def slider(
         raise LinmodError("The slider's figures differ in size. Give them all the same figsize.")
     return Slider(
         label=label,
-        values=tuple(names),
+        values=names,
         start=int(start),
-        frames=tuple(encode(image, FRAME_COLOURS) for image in images),
+        frames=[encode(image, FRAME_COLOURS) for image in images],
         size=display_size(images[0], FRAME_SCALE),
     )
 
