@@ -18,6 +18,7 @@ from numpy.polynomial import Chebyshev, chebyshev, legendre, polynomial
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import erfc, erfcx, ndtr, stdtrit
 
+from linmodlib.arguments import check_probability
 from linmodlib.arrays import slices
 from linmodlib.errors import ModelError
 
@@ -41,36 +42,24 @@ class Largest:
 
     def sf(self, q: ArrayLike, df: ArrayLike) -> NDArray[np.float64]:
         """Give P(Q > q), broadcasting over q and df. NaN gives NaN."""
-        q, df = np.broadcast_arrays(np.asarray(q, dtype=float), _checked(df))
-        known = ~(np.isnan(q) | np.isnan(df))
-        known_q, known_df = np.clip(q[known], 0, 1e150), df[known]
-        tail = np.empty(len(known_q))
-        for rows in slices(len(tail), BATCH):
-            tail[rows] = self._upper_tail(known_q[rows], known_df[rows])
-        result = np.full(q.shape, np.nan)
-        result[known] = np.minimum(tail, 1)
-        result[known & (q == np.inf)] = 0
-        return result
+        q, df = np.broadcast_arrays(np.clip(q, 0, 1e150), _checked(df))
+        tail = np.empty(q.size)
+        for rows in slices(q.size, BATCH):
+            tail[rows] = self._upper_tail(q.flat[rows], df.flat[rows])
+        return np.minimum(tail, 1).reshape(q.shape)
 
     def quantile(self, probability: float, df: ArrayLike) -> NDArray[np.float64]:
         """Give the q with P(Q ≤ q) = probability, as R's `qtukey` does, for each df."""
-        if not 0 < probability < 1:
-            raise ModelError(f"The probability must lie between 0 and 1, not {probability}.")
-        df = _checked(df)
-        known = ~np.isnan(df)
-        distinct, which = np.unique(df[known] ** -0.5, return_inverse=True)
+        check_probability("The probability", probability)
 
-        def solve(inverse_root: NDArray) -> NDArray:
+        def log_q(inverse_root: NDArray) -> NDArray:
             return self._log_quantile(1 - probability, inverse_root**-2)
 
+        x = _checked(df) ** -0.5
         # Mixed models give each comparison its own df, and the quantile is smooth in 1/√df.
-        if len(distinct) > 40:
-            log_q = Chebyshev.interpolate(solve, 39, (distinct[0], distinct[-1]))(distinct)
-        else:
-            log_q = solve(distinct)
-        result = np.full(df.shape, np.nan)
-        result[known] = np.exp(log_q)[which]
-        return result
+        if x.size > 40 and np.ptp(x) > 0:
+            return np.exp(Chebyshev.interpolate(log_q, 39, (x.min(), x.max()))(x))
+        return np.exp(log_q(np.atleast_1d(x)))
 
     def _upper_tail(self, q: NDArray, df: NDArray) -> NDArray:
         """Average P(W > q s) over s.
@@ -128,7 +117,7 @@ def _unit_rule() -> tuple[NDArray, NDArray]:
 def _pairs_worth(w: NDArray, k: int) -> NDArray:
     """Give P(W > w) as a multiple of its value for one pair, which is erfc(w/2)."""
     position = np.minimum(w * (PANELS / WIDEST), PANELS - 1e-9)
-    panel = position.astype(np.intp)
+    panel = np.fmax(position, 0).astype(np.intp)  # fmax gives NaN a panel too
     x = 2 * (position - panel) - 1
     value = np.zeros_like(x)
     for coefficients in _panel_polynomials(k)[::-1]:

@@ -11,7 +11,15 @@ from linmodlib.errors import DataError, ModelError
 from linmodlib.models.linear import LinearModel
 from linmodlib.models.mixed import MixedModel
 from linmodlib.plots.canvas import REFERENCE, axes_or_new, legend_above, literal, points
-from linmodlib.plots.naming import Labels, Model, name_points, only_fit, row_names, worst_rows
+from linmodlib.plots.naming import (
+    Labels,
+    Model,
+    Names,
+    name_points,
+    only_fit,
+    row_names,
+    worst_rows,
+)
 from linmodlib.plots.style import GREY, ORANGE
 
 INFLUENTIAL = 0.5
@@ -86,7 +94,7 @@ def residuals(
     ax.axhline(0, **REFERENCE)
     ylabel = "Residual" if weights is None else "Weighted residual"
     ax.set(xlabel=literal(f"Fitted {fit.response}"), ylabel=ylabel)
-    name_points(ax, fitted, values, rows, names)
+    name_points(ax, fitted, values, names)
     return ax
 
 
@@ -116,10 +124,9 @@ def qq(
         values = as_floats(
             fit, DataError("A normal quantile plot needs a fit or an array of numbers.")
         )
-        return _normal_quantiles(ax, values.ravel(), "Ordered value", np.arange(0), [])
+        return _normal_quantiles(ax, values.ravel(), "Ordered value", {})
     values, name = _standardised(fit)
-    rows = worst_rows(values, worst)
-    return _normal_quantiles(ax, values, name, rows, row_names(fit, labels, rows))
+    return _normal_quantiles(ax, values, name, row_names(fit, labels, worst_rows(values, worst)))
 
 
 def scale_location(
@@ -143,14 +150,13 @@ def scale_location(
     See "Residuals" in lectures/when_the_model_is_wrong.ipynb.
     """
     values, name = _standardised(fit)
-    known, rows = np.isfinite(values), worst_rows(values, worst)
-    names = row_names(fit, labels, rows)
+    known, names = np.isfinite(values), row_names(fit, labels, worst_rows(values, worst))
     fitted, size = fit.fitted.to_numpy(), np.sqrt(np.abs(values))
     ax = axes_or_new(ax)
     points(ax, fitted[known], size[known], clip_on=False)
     ax.plot(*_local_means(fitted[known], size[known]), color=ORANGE, zorder=4)
     ax.set(xlabel=literal(f"Fitted {fit.response}"), ylabel=f"√|{name.lower()}|", ylim=(0, None))
-    name_points(ax, fitted, size, rows, names)
+    name_points(ax, fitted, size, names)
     return ax
 
 
@@ -195,7 +201,7 @@ def leverage(
         label = f"Cook's distance {INFLUENTIAL}"
         legend_above(ax, ax.plot(curve, heights, ":", color=GREY, linewidth=1.2, label=label))
     ax.set(xlabel="Leverage", ylabel="Standardised residual", xlim=(0, right), ylim=(-reach, reach))
-    name_points(ax, h, r, rows, names)
+    name_points(ax, h, r, names)
     return ax
 
 
@@ -212,14 +218,11 @@ def _qq_of_effects(fit: MixedModel, ax: Axes, worst: int | None) -> Axes:
         ax.set(xticks=[], yticks=[])
         return ax
     values = effects["estimate"].to_numpy() / np.sqrt(np.where(informed, variance, np.nan))
-    rows = worst_rows(values, worst)
-    name = literal(f"Standardised {first.name} effect")
-    return _normal_quantiles(ax, values, name, rows, effects["level"].iloc[rows].tolist())
+    names = {row: effects["level"].iloc[row] for row in worst_rows(values, worst)}
+    return _normal_quantiles(ax, values, literal(f"Standardised {first.name} effect"), names)
 
 
-def _normal_quantiles(
-    ax: Axes | None, values: NDArray, ylabel: str, rows: NDArray, names: list[str]
-) -> Axes:
+def _normal_quantiles(ax: Axes | None, values: NDArray, ylabel: str, names: Names) -> Axes:
     known = np.flatnonzero(np.isfinite(values))
     order, n = known[np.argsort(values[known])], len(known)
     if n < 2:
@@ -233,7 +236,7 @@ def _normal_quantiles(
     ends = quantiles[order[[0, -1]]]
     ax.plot(ends, (lower + upper) / 2 + ends * (upper - lower) / (2 * ndtri(0.75)), **REFERENCE)
     ax.set(xlabel="Normal quantile", ylabel=ylabel)
-    name_points(ax, quantiles, values, rows, names)
+    name_points(ax, quantiles, values, names)
     return ax
 
 

@@ -18,6 +18,9 @@ from linmodlib.plots.style import GREY
 
 Model = LinearModel | MixedModel
 Labels = str | ArrayLike | None
+Names = dict[int, object]
+"""The points to name, by position."""
+
 CHANCE_OF_A_NAME = 0.25  # that a sample of normal errors has a point which stands out
 FONT_SIZE = 9
 LEADER: dict[str, Any] = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0}
@@ -39,19 +42,18 @@ def worst_rows(values: NDArray, count: int | None) -> NDArray:
     return rows[np.argsort(-size[rows], kind="stable")[: 3 if count is None else count]]
 
 
-def row_names(fit: Model, labels: Labels, rows: NDArray) -> list[str]:
+def row_names(fit: Model, labels: Labels, rows: NDArray) -> Names:
     """What to call the rows at these positions among those that the fit used."""
     frame = fit._frame
-    if labels is not None:
-        return [str(label) for label in _labels_of_rows_used(fit, labels)[rows]]
-    if not pd.api.types.is_numeric_dtype(frame.index):
-        return [str(label) for label in frame.index[rows]]
+    names = frame.index if labels is None else _labels_of_rows_used(fit, labels)
+    if labels is not None or not pd.api.types.is_numeric_dtype(names):
+        return {row: names[row] for row in rows}
     for name, column in frame.given.items() if len(rows) else []:
         if column.dtype.kind != "O" or str(name) in frame.columns:
             continue
         if (used := column.iloc[frame.rows]).is_unique and not used.hasnans:
-            return [str(label) for label in used.iloc[rows]]
-    return [f"row {label}" for label in frame.index[rows]]
+            return {row: used.iloc[row] for row in rows}
+    return {row: f"row {names[row]}" for row in rows}
 
 
 def _labels_of_rows_used(fit: Model, labels: ArrayLike) -> NDArray:
@@ -70,8 +72,8 @@ def _labels_of_rows_used(fit: Model, labels: ArrayLike) -> NDArray:
     raise DataError(f'labels needs a name for each of the {fit.n_obs:,} rows, as in data["name"].')
 
 
-def name_points(ax: Axes, x: NDArray, y: NDArray, rows: NDArray, names: list[str]) -> None:
-    """Name the points in `rows`, each clear of the other names and, if it can be, of points."""
+def name_points(ax: Axes, x: NDArray, y: NDArray, names: Names) -> None:
+    """Name some points, each clear of the other names and, if it can be, of points."""
     ax.autoscale_view()
     middle, corner = ax.transAxes.transform([(0.5, 0.5), (1, 1)])
     # Positions in printer's points from the middle of the plot.
@@ -80,8 +82,8 @@ def name_points(ax: Axes, x: NDArray, y: NDArray, rows: NDArray, names: list[str
     half_width, half_height = (corner - middle) * scale
     shifts = 2.0 * np.arange(-int(half_height), int(half_height) + 1)
     written: list[tuple[float, float, float]] = []
-    for i, name in sorted(zip(rows, names, strict=True), key=lambda pair: -abs(ys[pair[0]])):
-        text, lines, options = short(name), ys[i] + shifts, []
+    for i in sorted(names, key=lambda i: -abs(ys[i])):
+        text, lines, options = short(names[i]), ys[i] + shifts, []
         for side in (1, -1):
             left, right = sorted(xs[i] + side * np.array([3, 6 + 0.62 * FONT_SIZE * len(text)]))
             taken = [height for start, end, height in written if start < right and left < end]

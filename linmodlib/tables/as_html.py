@@ -27,45 +27,39 @@ def as_html(blocks: Sequence[Block]) -> str:
 
 def as_ruled_html(blocks: Sequence[Block]) -> str:
     """Write the blocks for a word processor, which keeps only the styles set on each cell."""
-    parts = []
-    for block in blocks:
-        parts.append(_paragraph(_titled(block.title, block.heading), "linmodlib-text"))
-        if block.columns:
-            notes = _paragraph(_titled("", block.notes), "linmodlib-notes", ";font-size:0.9em")
-            parts += [_ruled_table(with_stars(block)), notes]
-    html = "\n".join([_REPORT, *filter(None, parts), "</div>", ""])
+    html = "\n".join([_REPORT, *map(_ruled_block, blocks), "</div>", ""])
     # With entities, the text is right in whatever encoding it is opened.
     return html.encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _ruled_table(columns: list[Column]) -> str:
-    count, lines = len(columns[0].cells), ['<table style="border-collapse:collapse;margin:6pt 0">']
-    for row in range(count + 1):
-        sides = ["top"] * (row == 0) + ["bottom"] * (row in (0, count))
-        style = ";padding:2pt 6pt" + "".join(f";border-{side}:1px solid" for side in sides)
-        cells = [
-            _cell("td", column, _text(column.cells[row - 1]), style=style)
-            if row
-            else _cell("th", column, _text(column.header), "col", style)
-            for column in columns
-        ]
-        lines.append(_row(cells, None))
-    return "\n".join([*lines, "</table>"])
+def _ruled_block(block: Block) -> str:
+    lines = [_paragraph(_titled(block.title, block.heading), "linmodlib-text")]
+    if block.columns:
+        count = len(block.columns[0].cells)
+        lines.append('<table style="border-collapse:collapse;margin:6pt 0">')
+        for row in range(count + 1):
+            sides = ["top"] * (row == 0) + ["bottom"] * (row in (0, count))
+            style = ";padding:2pt 6pt" + "".join(f";border-{side}:1px solid" for side in sides)
+            style += ";font-weight:normal" * (row > 0)
+            lines.append(_row(with_stars(block), row, style=style))
+        lines += ["</table>", _notes(block)]
+    return "\n".join(filter(None, lines))
 
 
 def _block(block: Block) -> str:
     caption = _titled(block.title, block.heading)
     if not block.columns:
         return _paragraph(caption, "linmodlib-text")
-    headers = [_cell("th", column, _text(column.header), "col") for column in block.columns]
+    count = len(block.columns[0].cells)
+    header, *rows = (_row(block.columns, row, block.stars) for row in range(count + 1))
     lines = [
         _SCROLLER + _TABLE,
         f"{_CAPTION}{caption}</caption>" if caption else _unseen_caption(block),
-        f"<thead>{_row(headers, '' if block.stars else None)}</thead>",
+        f"<thead>{header}</thead>",
         "<tbody>",
-        *(_body_row(block, row) for row in range(len(block.columns[0].cells))),
+        *rows,
         "</tbody></table></div>",
-        _paragraph(_titled("", block.notes), "linmodlib-notes", ";font-size:0.9em"),
+        _notes(block),
     ]
     return "\n".join(filter(None, lines))
 
@@ -78,27 +72,22 @@ def _unseen_caption(block: Block) -> str:
     return f'<caption style="{style}">Table with a row for each {subject}</caption>'
 
 
-def _body_row(block: Block, row: int) -> str:
+def _row(columns: Sequence[Column], row: int, stars: Sequence[str] = (), style: str = "") -> str:
+    """Row 0 is the header. Stars get a slot of fixed width, so that the p-values stay aligned."""
     cells = []
-    for column in block.columns:
-        text = _text(column.cells[row])
-        heads_row = column.is_label and text
-        cells.append(_cell("th", column, text, "row") if heads_row else _cell("td", column, text))
-    return _row(cells, block.stars[row] if block.stars else None)
-
-
-def _row(cells: list[str], stars: str | None) -> str:
-    """Join cells, with the stars in a slot of fixed width so that the p-values stay aligned."""
-    if stars is not None:
-        start, _, end = cells[-1].rpartition("</")
-        cells = [*cells[:-1], f"{start}{_STARS}{stars}</span></{end}"]
+    for column in columns:
+        text = _text(column.cells[row - 1] if row else column.header)
+        scope = "col" if row == 0 else "row" if column.is_label and text else ""
+        tag, attribute = ("th", f' scope="{scope}"') if scope else ("td", "")
+        if stars and column is columns[-1]:
+            text += f"{_STARS}{stars[row - 1] if row else ''}</span>"
+        look = f"text-align:{'left' if column.is_label else 'right'};white-space:nowrap{style}"
+        cells.append(f'<{tag}{attribute} style="{look}">{text}</{tag}>')
     return f"<tr>{''.join(cells)}</tr>"
 
 
-def _cell(tag: str, column: Column, text: str, scope: str = "", style: str = "") -> str:
-    attribute = f' scope="{scope}"' if scope else ""
-    side = "left" if column.is_label else "right"
-    return f'<{tag}{attribute} style="text-align:{side};white-space:nowrap{style}">{text}</{tag}>'
+def _notes(block: Block) -> str:
+    return _paragraph(_titled("", block.notes), "linmodlib-notes", ";font-size:0.9em")
 
 
 def _titled(title: str, lines: Sequence[str]) -> str:
