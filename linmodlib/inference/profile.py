@@ -23,11 +23,10 @@ OVERSHOOT, MOST_WIDENING, MOST_STEPS = 1.2, 4, 60
 CROSSING_TOLERANCE = 1e-9  # as a share of the interval that holds it
 
 
-class Target(NamedTuple):
-    """The parameter to hold: one effect's standard deviation, two effects' correlation, σ or βᵢ."""
+class Parameter(NamedTuple):
+    """One effect's standard deviation, two effects' correlation, σ or βᵢ."""
 
     kind: Literal["sd", "correlation", "sigma", "beta"]
-    estimate: float
     position: int = 0
     """The position of the group, or of the coefficient."""
     terms: tuple[int, ...] = ()
@@ -40,8 +39,8 @@ class Profile:
     effects come first in their root, so that holding the target just overwrites an entry or two.
     """
 
-    def __init__(self, record: MixedRecord, target: Target) -> None:
-        self.record, self.objective, self.target = record, record.objective, target
+    def __init__(self, record: MixedRecord, target: Parameter, estimate: float) -> None:
+        self.record, self.target, self.estimate = record, target, estimate
         self.sigma, self.lowest = float(np.sqrt(record.sigma2[0])), -2 * record.loglik[0]
         self.patterns, self.units, self.to_Lambda, start = [], [], [], []
         for k, (root, group) in enumerate(zip(record.G_roots, record.Z, strict=True)):
@@ -65,31 +64,30 @@ class Profile:
             "sigma": (SMALLEST_SIGMA * self.sigma, np.inf),
         }
         self.range = ranges.get(target.kind, (-np.inf, np.inf))
-        self.visited = {target.estimate: (0.0, np.concatenate([*start, [0.0]]))}
+        self.visited = {estimate: (0.0, np.concatenate([*start, [0.0]]))}
 
     def zeta(self, value: float) -> float:
         """ζ at one value, starting from the nearest value already visited."""
         if value not in self.visited:
             nearest = min(self.visited, key=lambda known: abs(known - value))
             start = self.visited[nearest][1][None]
-            costly = self.objective.layout.work > COSTLY_WORK
+            costly = self.record.objective.layout.work > COSTLY_WORK
             if not costly:
                 # A variance that has reached zero on the way may belong elsewhere by now.
                 start = np.vstack([start, np.where(np.abs(start) < NEAR_ZERO, RESTART, start)])
             found = minimise(lambda phi, _: self._held(phi, value), start, costly)
             best = found.value.argmin()
             rise = np.sqrt(max(found.value[best] - self.lowest, 0))
-            self.visited[value] = (np.copysign(rise, value - self.target.estimate), found.x[best])
+            self.visited[value] = (np.copysign(rise, value - self.estimate), found.x[best])
         return float(self.visited[value][0])
 
     def crossing(self, zeta: float) -> float:
         """The value at which the profile reaches ζ, or the end of its range if it never does."""
         from scipy.optimize import brentq
 
-        estimate = self.target.estimate
-        inner, distance = estimate, zeta * self._rough_error()
+        inner, distance = self.estimate, zeta * self._rough_error()
         for _ in range(MOST_STEPS):
-            outer = float(np.clip(estimate + distance, *self.range))
+            outer = float(np.clip(self.estimate + distance, *self.range))
             reached = abs(self.zeta(outer) / zeta)
             if reached >= 1:
                 xtol = CROSSING_TOLERANCE * abs(outer - inner)
@@ -107,7 +105,7 @@ class Profile:
 
     def curve(self, reach: float = 2.8, steps: int = 20) -> list[tuple[float, float]]:
         """Values and their ζ, out to ±reach on each side of the estimate."""
-        estimate, shares = self.target.estimate, np.linspace(0, 1, steps + 1)
+        estimate, shares = self.estimate, np.linspace(0, 1, steps + 1)
         # The points crowd towards the estimate on the long side, where the curve bends most.
         below = (self.crossing(-reach) - estimate) * shares
         above = (self.crossing(reach) - estimate) * shares**1.5
@@ -150,11 +148,11 @@ class Profile:
         Lambdas = [Lambda.reshape(*phi.shape, *Lambda.shape[1:]) for Lambda in Lambdas]
         sigma = sigma.reshape(phi.shape)
         values, gradients = np.empty(len(phi)), np.empty(phi.shape)
-        for batch, likelihood in self.objective.in_batches([L[:, 0].real for L in Lambdas]):
+        for batch, likelihood in self.record.objective.in_batches([L[:, 0].real for L in Lambdas]):
             if self.target.kind == "beta":
                 row = self.record.X.inverse[self.target.position]
                 best = row @ self.record.likelihood.shift[0]
-                likelihood.hold(row, best + value - self.target.estimate)
+                likelihood.hold(row, best + value - self.estimate)
             sigma2 = sigma[batch, 0].real ** 2
             values[batch] = likelihood.minus_two_loglik(sigma2)
             by_log_sigma = 2 * (likelihood.divisor - likelihood.eV0e / sigma2)

@@ -39,7 +39,6 @@ from linmodlib.inference.satterthwaite import satterthwaite
 from linmodlib.models import dense
 from linmodlib.models.common import Fit
 from linmodlib.models.fixed_part import FixedPart
-from linmodlib.models.mixed_intervals import percentile_limits, profiles
 from linmodlib.models.prediction import NewRows
 from linmodlib.models.resampling import Seed, progress_bar, simulated, stack
 from linmodlib.models.variances import (
@@ -292,7 +291,7 @@ class MixedModel(Fit):
         notes = [
             f"Correlation of {group.terms[i]} and {group.terms[j]} in {group.name}: "
             f"{format_fixed(estimates[name], 3)[0]}"
-            for name, (k, (i, j)) in self._parameters.correlations.items()
+            for name, (_, k, (i, j)) in self._parameters.correlations.items()
             for group in [self._groups[k]]
         ]
         return Table(variance_columns(groups, terms, variance), names, "variances", notes=notes)
@@ -430,7 +429,10 @@ class MixedModel(Fit):
         variances = self._parameters.names
         if method == "bootstrap":
             responses = simulated(self.record, n_boot, seed, self.record.batch_size)
-            limits = percentile_limits(stack(map(self._refit, responses)), variances, level)
+            refits = stack(map(self._refit, responses)).drop(columns=["loglik", "singular"])
+            refits[variances] **= 0.5
+            ends = refits.quantile([(1 - level) / 2, (1 + level) / 2])
+            limits = {str(name): ends[name].to_numpy() for name in ends}
             how = f"Percentile intervals from {n_boot:,} simulations"
         else:
             steps = progress_bar(self._profiles(reml).items(), desc="Profiling", unit=" parameters")
@@ -562,7 +564,7 @@ class MixedModel(Fit):
 
     def _profiles(self, reml: bool) -> dict[str, Profile]:
         record = self.record if reml == self.reml else self.record.refit(self.record.y, reml)
-        return profiles(record, self._parameters, [] if reml else self._parameter_names)
+        return self._parameters.profiles(record, [] if reml else self._parameter_names)
 
     def _tests(self, record: MixedRecord) -> dict[str, Array]:
         hypotheses = self._anova_hypotheses(3)

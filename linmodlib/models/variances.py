@@ -1,7 +1,7 @@
 """The variances and correlations of a mixed model, under the user's names and in their units."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from linmodlib.arrays import Array
 from linmodlib.design.random import Group
-from linmodlib.engine.mixed import Record
+from linmodlib.engine.mixed import MixedRecord, Record
 from linmodlib.errors import ModelError, suggestion
+from linmodlib.inference.profile import Parameter, Profile
 from linmodlib.tables import Table
 
 Variances = Mapping[str, ArrayLike]
@@ -21,34 +22,29 @@ RESERVED = ("Residual", "loglik", "singular")
 """The names that ``refit`` gives to columns of its own."""
 
 
-class Entry(NamedTuple):
-    """A place in one group's block of G: one term for a variance, or two for a correlation."""
-
-    group: int
-    terms: tuple[int, ...]
-
-
 class VarianceParameters:
     """Named as in lme4. An intercept's variance takes its group's name, unless that is taken."""
 
     def __init__(self, groups: list[Group], taken: Iterable[str]) -> None:
         reserved = {*taken, *RESERVED}
-        self.variances: dict[str, Entry] = {}
-        self.correlations: dict[str, Entry] = {}
+        self.variances: dict[str, Parameter] = {}
+        self.correlations: dict[str, Parameter] = {}
         for k, group in enumerate(groups):
             for i, term in enumerate(group.terms):
                 short = term == "(Intercept)" and group.name not in reserved
-                self.variances[group.name if short else f"{term}|{group.name}"] = Entry(k, (i,))
+                self.variances[group.name if short else f"{term}|{group.name}"] = Parameter(
+                    "sd", k, (i,)
+                )
             for i, j in np.argwhere(np.triu(group.correlated, 1)).tolist():
                 name = f"cor_{group.terms[j]}.{group.terms[i]}|{group.name}"
-                self.correlations[name] = Entry(k, (i, j))
+                self.correlations[name] = Parameter("correlation", k, (i, j))
         self.names = [*self.variances, "Residual"]
 
     def estimates(self, record: Record) -> dict[str, Array]:
         """The variances, correlations and residual variance by name, for each response."""
         G = [root @ root.swapaxes(1, 2) for root in record.G_roots]
-        found = {name: G[k][:, i, i] for name, (k, (i,)) in self.variances.items()}
-        for name, (k, (i, j)) in self.correlations.items():
+        found = {name: G[k][:, i, i] for name, (_, k, (i,)) in self.variances.items()}
+        for name, (_, k, (i, j)) in self.correlations.items():
             product = G[k][:, i, i] * G[k][:, j, j]
             ratio = G[k][:, i, j] / np.sqrt(np.where(product > 0, product, np.nan))
             found[name] = np.clip(ratio, -1, 1)
@@ -69,9 +65,18 @@ class VarianceParameters:
         for k, (group, root) in enumerate(zip(record.Z, record.G_roots, strict=True)):
             lengths = np.linalg.norm(root[0], axis=1, keepdims=True)
             shape = np.divide(root[0], lengths, out=np.eye(group.q), where=lengths > 0)
-            rows = [row for row, entry in enumerate(self.variances.values()) if entry.group == k]
+            rows = [row for row, entry in enumerate(self.variances.values()) if entry.position == k]
             Lambdas.append(np.linalg.inv(group.scale) @ (ratios[rows].T[:, :, None] * shape))
         return Lambdas, variances[-1].reshape(arrays[0].shape)
+
+    def profiles(self, record: MixedRecord, coefficients: list[str]) -> dict[str, Profile]:
+        """The profile of each of these parameters and coefficients. A variance's is of its root."""
+        parameters = self.variances | self.correlations | {"Residual": Parameter("sigma")}
+        parameters |= {name: Parameter("beta", i) for i, name in enumerate(coefficients)}
+        fitted = {name: np.nan_to_num(value[0]) for name, value in self.estimates(record).items()}
+        fitted |= {name: np.sqrt(fitted[name]) for name in self.names}
+        fitted |= dict(zip(coefficients, record.beta[0], strict=False))
+        return {name: Profile(record, parameters[name], float(fitted[name])) for name in parameters}
 
     def roots_at(self, record: Record, given: Variances) -> Roots:
         """The model's variances, with one number for each that is given."""
