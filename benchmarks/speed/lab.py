@@ -1,8 +1,5 @@
 """How long JupyterLab takes to typeset Lecture 33, beside the notebook of an earlier commit."""
 
-import json
-import os
-import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +10,7 @@ from typing import Any
 
 from benchmarks.markdown import duration, markdown_table
 from benchmarks.speed.reading import BASELINE, ROOT
+from benchmarks.speed.servers import lab_page
 
 NOTEBOOK = "lectures/lecture33_variance_components.ipynb"
 EXTENSION = "jupyterlab-myst==2.7.0"  # the earlier notebook's directives need it
@@ -51,30 +49,13 @@ def beside_first_notebook() -> str:
 
 
 def _visit(browser: Any, folder: Path) -> list[float]:
-    config = {
-        "ServerApp": {"allow_root": True, "ip": "127.0.0.1", "port": 0},
-        "IdentityProvider": {"token": "visit"},
-        "LabApp": {
-            "open_browser": False,
-            "extra_labextensions_path": [str(folder / "share" / "jupyter" / "labextensions")],
-            "news_url": None,
-            "extension_manager": "readonly",
-            "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-        },
-    }
-    (folder / "jupyter_config.json").write_text(json.dumps(config))
-    environment = os.environ | {"JUPYTER_CONFIG_DIR": str(folder)}
-    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder}"]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
-        matches = (re.search(r"http://127\.0\.0\.1:[1-9]\d*", line) for line in server.stderr or [])
-        address = next(filter(None, matches))[0]
-        with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
-            try:
-                page = context.new_page()
-                page.goto(f"{address}/lab/tree/page.ipynb?token=visit")
-                page.wait_for_selector(".jp-Notebook", timeout=120_000)
-                return page.evaluate(TYPESET)
-            finally:
-                context.request.post(f"{address}/api/shutdown?token=visit")
-                server.communicate()
-                shutil.rmtree(folder / "lab", ignore_errors=True)  # its record of open files
+    extensions = folder / "share" / "jupyter" / "labextensions"
+    command = [sys.executable, "-m", "jupyterlab", "--LabApp.default_url=/lab/tree/page.ipynb"]
+    command.append(f"--LabApp.extra_labextensions_path={extensions}")
+    # A new home for each visit, or JupyterLab would restore the last one's open files.
+    with (
+        tempfile.TemporaryDirectory() as home,
+        lab_page(browser, command, folder, Path(home)) as page,
+    ):
+        page.wait_for_selector(".jp-Notebook", timeout=120_000)
+        return page.evaluate(TYPESET)

@@ -5,16 +5,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
-from threading import Thread
 from typing import Any
 
 from benchmarks.markdown import duration, markdown_table
+from benchmarks.speed.servers import serve
 
 ROOT = Path(__file__).parents[2]
 BASELINE = "e9331fb"
@@ -63,7 +59,7 @@ def compare(before: Path, after: Path) -> str:
     """Visit two built sites in turn, so that a busy spell falls on both, and tabulate medians."""
     from playwright.sync_api import sync_playwright
 
-    with _serve(before) as old, _serve(after) as new, sync_playwright() as playwright:
+    with serve(before) as old, serve(after) as new, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         visits = [[_visit(browser, site + PAGE) for site in (old, new)] for _ in range(VISITS)]
     rows = []
@@ -94,16 +90,3 @@ def _visit(browser: Any, address: str) -> list[float]:
         opening = page.evaluate(BLOCKED)
         page.evaluate(SCROLL)
         return [opening, metrics["TaskDuration"], page.evaluate(LOADED), page.evaluate(BLOCKED)]
-
-
-class _QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments: Any) -> None:
-        pass
-
-
-@contextmanager
-def _serve(folder: Path) -> Iterator[str]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=folder)) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()

@@ -1,51 +1,51 @@
-"""Serve a built site and open its pages, noting everything that goes wrong."""
+"""Open a built site's pages, noting everything that goes wrong."""
 
+import re
 from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 DESKTOP = {"width": 1400, "height": 900}
 PHONE = {"width": 375, "height": 740}
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
+class Tab:
+    """Fails on a script error, a missing file or a request to another host."""
+
+    def __init__(self, context, site):
+        self.site, self.faults, self.page = site, [], context.new_page()
+        context.route(re.compile(f"^(?!{re.escape(site)})"), self._refuse)
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on("console", self._note)
+
+    def _refuse(self, route):
+        self.faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def _note(self, message):
+        if message.type == "error":
+            self.faults.append(f"{message.text} {message.location['url']}")
+
+    def open(self, path):
+        self.page.goto(self.site + path)
+        self.page.evaluate("window.MathJax?.startup.promise.then(() => null)")  # slides load it
+        return self.page
+
+    def check(self):
+        faults, self.faults = self.faults, []
+        assert not faults, faults
 
 
 @contextmanager
-def serve(folder):
-    """Yield the site's address, which is below the server's root, as on GitHub Pages."""
-    handler = partial(QuietHandler, directory=folder.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{folder.name}/"
-        server.shutdown()
+def new_tab(browser, site, viewport=DESKTOP, **options):
+    with browser.new_context(viewport=viewport, reduced_motion="reduce", **options) as context:
+        yield (tab := Tab(context, site))
+    tab.check()
 
 
 @contextmanager
 def visit(browser, site, path, viewport=DESKTOP, **options):
-    """Yield a typeset page; fail on a script error, a missing file or a request to another host."""
-    faults = []
-    with browser.new_context(viewport=viewport, reduced_motion="reduce", **options) as context:
-        page = context.new_page()
-
-        def refuse(route):
-            faults.append(f"outside request: {route.request.url}")
-            route.abort()
-
-        def note(message):
-            if message.type == "error":
-                faults.append(f"{message.text} {message.location['url']}")
-
-        context.route(lambda url: not url.startswith(site), refuse)
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", note)
-        page.goto(site + path)
-        page.evaluate("window.MathJax?.startup.promise.then(() => null)")  # slides load it
-        yield page
-    assert not faults, faults
+    """Yield a typeset page in a tab of its own."""
+    with new_tab(browser, site, viewport, **options) as tab:
+        yield tab.open(path)
 
 
 def first_result(page, query):

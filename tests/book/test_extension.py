@@ -5,11 +5,12 @@ from base64 import b64decode
 from io import BytesIO
 
 import pytest
-from browsing import PHONE, serve, visit
+from browsing import PHONE, visit
 from bs4 import BeautifulSoup
 from PIL import Image, ImageColor
 from sample import VALUES, jupyter_book, picture, write_sample
 
+from benchmarks.speed.servers import serve
 from linmodlib.course.sphinx.repository import find_repository
 
 

@@ -1,12 +1,9 @@
 """The course in JupyterLab, started as a student starts it."""
 
 import json
-import os
-import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,21 +11,11 @@ from playwright.sync_api import expect
 from quiz.samples import QUARTER, quarter_in, write_text
 from tiny import code, write
 
+from benchmarks.speed.servers import lab_environment, lab_page
+
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "linmodlib.course", "lab"]
 NOTEBOOK = "jupyterapp.shell.currentWidget.content"
-CONFIG = {
-    "ServerApp": {"allow_root": True, "ip": "127.0.0.1", "port": 0},
-    "IdentityProvider": {"token": "test"},
-    "LabApp": {
-        "open_browser": False,
-        "expose_app_in_browser": True,
-        # These three would ask other hosts.
-        "news_url": None,
-        "extension_manager": "readonly",
-        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-    },
-}
 PRACTICE = "from linmodlib.course.quiz import practice\npractice('quarter.md')"
 SLIDER = """
 import linmodlib as lml
@@ -46,29 +33,6 @@ def course(tmp_path_factory):
     write_text(folder / "quarter.md", QUARTER)
     write(folder / "practice.ipynb", code(PRACTICE))
     return folder
-
-
-def environment(home):
-    (home / "jupyter_config.json").write_text(json.dumps(CONFIG))
-    return os.environ | {"JUPYTER_CONFIG_DIR": str(home), "JUPYTER_RUNTIME_DIR": str(home)}
-
-
-@contextmanager
-def lab_page(browser, command, course, home):
-    """Yield a page at the address that the server prints, and shut the server down."""
-    options = {"cwd": course, "env": environment(home), "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **options) as server:
-        pattern = r"(http://127\.0\.0\.1:[1-9]\d*)/\S*token=\S*"
-        address = next(found for line in server.stderr if (found := re.search(pattern, line)))
-        with browser.new_context(viewport={"width": 1300, "height": 900}) as context:
-            page = context.new_page()
-            page.set_default_timeout(60_000)
-            try:
-                page.goto(address[0].replace("token=...", "token=test"))
-                yield page
-            finally:
-                context.request.post(f"{address[1]}/api/shutdown?token=test")
-                server.communicate()
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +101,9 @@ def test_working_through_exercises_opens_no_solution(page):
 
 
 def test_binders_own_server_opens_on_the_welcome_page_too(browser, course, tmp_path):
-    subprocess.run([*COMMAND, "--make-default"], cwd=course, env=environment(tmp_path), check=True)
+    subprocess.run(
+        [*COMMAND, "--make-default"], cwd=course, env=lab_environment(tmp_path), check=True
+    )
     with lab_page(browser, [sys.executable, "-m", "jupyterlab"], course, tmp_path) as page:
         heading(page, "Welcome").wait_for()
         page.get_by_role("link", name="the notation").first.click()

@@ -5,10 +5,11 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import DESKTOP, PHONE, first_result, serve, visit
+from browsing import DESKTOP, PHONE, first_result, new_tab, visit
 from bs4 import BeautifulSoup
 from sample import ROOT, jupyter_book
 
+from benchmarks.speed.servers import serve
 from linmodlib.course.source.project import load_course
 
 COURSE = load_course(ROOT)
@@ -35,12 +36,12 @@ def site(html):
 
 @cache
 def parse(path):
-    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "lxml")
 
 
 @cache
 def anchors(path):
-    return {"", *(element["id"] for element in parse(path).select("[id]"))}
+    return {"", *(element["id"] for element in parse(path).find_all(id=True))}
 
 
 # Colour takes most of axe's time, so it is judged in one block for each look that text has.
@@ -68,7 +69,10 @@ AUDIT = """async () => {
   // Preloading would look for the theme's imported style sheets in the wrong folder.
   const options = { preload: false, resultTypes: ["violations"] };
   const ofColour = ["color-contrast", "link-in-text-block"];
-  const rules = Object.fromEntries(ofColour.map((rule) => [rule, { enabled: false }]));
+  // A rule's findings all have the rule's own impact, so the milder rules need not run.
+  const mild = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));
+  const off = [...ofColour, ...mild.map((rule) => rule.id)];
+  const rules = Object.fromEntries(off.map((rule) => [rule, { enabled: false }]));
   const rest = await axe.run({ ...options, rules });
   // axe maps the whole page before it measures anything, so the blocks that add no look go.
   for (const block of document.querySelectorAll("article section > :not(section)")) {
@@ -92,7 +96,7 @@ def serious_findings(page):
 @pytest.mark.parametrize("name", PAGES)
 def test_internal_links_lead_somewhere(html, name):
     page = html / name
-    for element in parse(page).select("[href], [src]"):
+    for element in [*parse(page).find_all(href=True), *parse(page).find_all(src=True)]:
         link = urlsplit(element.get("href") or element["src"])
         if not link.scheme:
             target = (page.parent / unquote(link.path)).resolve() if link.path else page
@@ -102,31 +106,44 @@ def test_internal_links_lead_somewhere(html, name):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_no_markup_shows_raw(html, name):
-    article = BeautifulSoup(str(parse(html / name).article), "html.parser")
-    for literal in article.select("pre, code, .math, .cell_output"):
-        literal.decompose()
-    assert [text for text in article.strings if any(s in text for s in ("$", ":::", "**"))] == []
+    def is_literal(tag):
+        return tag.name in ("pre", "code") or {"math", "cell_output"} & {*tag.get("class", [])}
+
+    texts = parse(html / name).article.strings
+    marked = [text for text in texts if any(mark in text for mark in ("$", ":::", "**"))]
+    assert [text for text in marked if not any(map(is_literal, text.parents))] == []
+
+
+@pytest.fixture(
+    scope="module", params=[(DESKTOP, "light"), (PHONE, "dark")], ids=["desktop", "dark-phone"]
+)
+def reader(request, browser, site):
+    """One tab goes from page to page, as a reader's does: a new one costs more than most pages."""
+    viewport, scheme = request.param
+    with new_tab(browser, site, viewport, color_scheme=scheme) as tab:
+        yield tab, viewport, scheme
 
 
 @pytest.mark.parametrize("name", PAGES)
-@pytest.mark.parametrize(
-    ("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")], ids=["desktop", "dark-phone"]
-)
-def test_a_page_is_typeset_fits_and_is_accessible(browser, site, name, viewport, scheme):
-    with visit(browser, site, name, viewport, color_scheme=scheme) as page:
-        page.evaluate(UNFOLD)
-        assert page.get_attribute("html", "data-theme") == scheme
-        assert page.locator(BAD_MATHS).all_text_contents() == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
-        # The theme would scroll or clip an article that is too wide, and so hide the fault.
-        assert page.locator(".bd-article-container").evaluate("e => e.scrollWidth <= e.clientWidth")
-        assert serious_findings(page) == []
+def test_a_page_is_typeset_fits_and_is_accessible(reader, name):
+    tab, viewport, scheme = reader
+    page = tab.open(name)
+    page.evaluate(UNFOLD)
+    assert page.get_attribute("html", "data-theme") == scheme
+    assert page.locator(BAD_MATHS).all_text_contents() == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
+    # The theme would scroll or clip an article that is too wide, and so hide the fault.
+    assert page.locator(".bd-article-container").evaluate("e => e.scrollWidth <= e.clientWidth")
+    assert serious_findings(page) == []
+    tab.check()
 
 
-def test_the_audit_would_find_faint_text(browser, site):
+def test_the_audit_would_find_faint_text_and_a_picture_with_no_description(browser, site):
     with visit(browser, site, PAGES[0]) as page:
         page.locator("article p").last.evaluate("text => (text.style.color = '#bbb')")
-        assert {finding[0] for finding in serious_findings(page)} == {"color-contrast"}
+        page.locator("article h1").evaluate("title => title.append(new Image(9, 9))")
+        found = {finding[0] for finding in serious_findings(page)}
+        assert found == {"color-contrast", "image-alt"}
 
 
 def test_search_finds_a_chapter(browser, site):
@@ -190,6 +207,5 @@ def test_the_phone_menu_leads_to_a_chapter(browser, site):
 
 
 def test_the_book_has_its_sliders(html):
-    assert all(
-        "linmodlibSlider(" in str(parse(html / name)) for name in PAGES if "lectures/" in name
-    )
+    chapters = (html / name for name in PAGES if "lectures/" in name)
+    assert all(b"linmodlibSlider(" in chapter.read_bytes() for chapter in chapters)

@@ -12,10 +12,11 @@ from urllib.parse import urldefrag
 import nbformat
 import pytest
 import yaml
-from browsing import serve, visit
+from browsing import visit
 from editions import contents, readable, write_course
 from tiny import code, text
 
+from benchmarks.speed.servers import serve
 from linmodlib.course import ASSETS
 
 WORKFLOWS = [
