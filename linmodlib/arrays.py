@@ -61,11 +61,11 @@ def column_squares(X: Matrix) -> Array:
 
 def level_totals(codes: Array, size: int, Y: Array, weights: Array | None = None) -> Array:
     """The total of each column of Y in each level, with a weight for each row if given."""
+    if size == 1 and weights is None:
+        return np.asarray(Y.sum(axis=0, keepdims=True))
     if Y.shape[1] > 8:
         values = np.ones(len(Y)) if weights is None else weights
         return np.asarray(indicators(codes, size, values[:, None]).T @ Y)
-    if size == 1 and weights is None:
-        return np.asarray(Y.sum(axis=0, keepdims=True))
     totals = np.zeros((Y.shape[1], size))
     for rows in row_slices(Y, at_least=4 * size):
         for total, column in zip(totals, Y[rows].T, strict=True):

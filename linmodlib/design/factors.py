@@ -76,10 +76,9 @@ def factorise(values: Array, declared: bool = True) -> Factor:
         low = values.min()
         span = int(values.max()) - int(low) + 1
         if span <= 4 * len(values):
-            codes, used = renumber(values.astype(np.intp, copy=False) - low.astype(np.intp), span)
-            return Factor(
-                codes, (used + low.astype(np.intp)).astype(values.dtype), declared, all_used=True
-            )
+            offsets, low = values.astype(np.intp, copy=False), low.astype(np.intp)
+            codes, used = renumber(offsets - low if low else offsets, span)
+            return Factor(codes, (used + low).astype(values.dtype), declared, all_used=True)
     codes, distinct = pd.factorize(values)
     keys = _plain_keys(distinct) or [_sort_key(value) for value in distinct.tolist()]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)

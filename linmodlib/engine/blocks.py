@@ -22,6 +22,8 @@ def order(A: Array, B: Array) -> Literal["K", "F"]:
 
 def times(A: Array, B: Array) -> Array:
     """AB. Either may have one matrix for the whole batch, or for all the levels."""
+    if A.shape[2] == 1:
+        return np.asarray(np.multiply(A, B, order=order(A, B)))
     if (best := order(A, B)) == "K" and A.shape[-1] == 1:
         product = A[..., 0] @ _levels_side_by_side(B)
         return np.asarray(product.reshape(*product.shape[:2], *B.shape[2:]))

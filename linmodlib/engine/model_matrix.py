@@ -106,7 +106,7 @@ class ModelMatrix:
     def basis(self) -> Array:
         """Q, with a row for each observation."""
         check_size("The design", self.n_obs, self.rank, "Make a factor with many levels random.")
-        return self.by_row(self._columns @ self._inverse)
+        return self.by_row((self._inverse.T @ self._columns.T).T)  # each column in one piece
 
     def leverage(self) -> Array:
         """The diagonal of the hat matrix QQᵀ."""

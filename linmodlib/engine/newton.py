@@ -13,9 +13,10 @@ Function = Callable[[Array, Array], tuple[Array, Array]]
 MAX_STEPS = 200
 LONGEST_STEP = 1.5
 DIFFERENCE = 1e-5
-TOLERANCE = 1e-11
-COSTLY_TOLERANCE = 1e-8
-"""A step that gains less is a ten-thousandth of a standard error, and is taken unchecked."""
+TOLERANCE, FLAT_TOLERANCE = 1e-8, 1e-11
+"""A step that gains less than the first is a ten-thousandth of a standard error, and is taken
+unchecked. If it is nevertheless long, the function is flat there, and the second applies."""
+
 SHORTEST_STEP, STUCK_TOLERANCE = 1e-9, 1e-4
 FLAT, SADDLE = 1e-7, -1e-4
 """Curvatures: the least that a step assumes, and the most at which a point is a saddle."""
@@ -55,12 +56,15 @@ def minimise(
         step, gain, hessian[active] = _step(
             gradient[active], hessian[active], reach[active], costly
         )
-        done = gain < (COSTLY_TOLERANCE if costly else TOLERANCE)
+        short = np.abs(step).max(axis=1) < LONGEST_LAST_STEP
+        done = gain < np.where(costly | short, TOLERANCE, FLAT_TOLERANCE)
         # Where rounding hides any further progress, a small gain has to do.
         stuck = reach[active] < SHORTEST_STEP
         finished = done | stuck | (give_up(x[active] + step, active) if give_up else False)
         if finished.any():
-            x[active[done]] += step[done] * (np.abs(step[done]) < LONGEST_LAST_STEP)
+            last = done & short
+            x[active[last]] += step[last]
+            value[active[last]] -= gain[last] / 2
             converged[active] = done | (stuck & (gain < STUCK_TOLERANCE))
             active, step, gain = (item[~finished] for item in (active, step, gain))
             if not len(active):
