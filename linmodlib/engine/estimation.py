@@ -93,7 +93,10 @@ def _other_dips(objective: Objective, best: Minimum) -> tuple[Array, Array]:
     # The axes are (response, variance, point of the sweep, entry of θ).
     points = np.where(swept[:, None], SWEEP[:, None], theta[:, None, None])
     owner = np.indices(points.shape[:3])[0]
-    values = objective.values(points.reshape(-1, len(diagonal)), owner.ravel())
+    if len(diagonal) == 1 < len(theta):  # nothing is held, so all the responses share each point
+        values = np.column_stack([objective.values(point[None]) for point in points[0, 0]])
+    else:
+        values = objective.values(points.reshape(-1, len(diagonal)), owner.ravel())
     rises = np.diff(values.reshape(owner.shape), prepend=np.inf, append=np.inf) > 0
     edges, found = np.r_[-np.inf, SWEEP, np.inf], theta[:, diagonal, None]
     known = (edges[:-2] < found) & (found < edges[2:])

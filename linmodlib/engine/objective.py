@@ -14,7 +14,7 @@ from linmodlib.arrays import Array, slices
 from linmodlib.engine.likelihood import Likelihood
 from linmodlib.engine.reduction import Layout, Products
 
-BATCH_NUMBERS = 100_000
+BATCH_NUMBERS = 150_000
 """How many numbers the products of one batch may take, and still fit in the processor's cache."""
 
 
@@ -63,7 +63,8 @@ class Objective:
             products = self.products if response is None else self.products.select(response[batch])
             yield batch, Likelihood(self.layout, products, [L[batch] for L in Lambdas], self.reml)
 
-    def values(self, theta: Array, response: Array) -> Array:
+    def values(self, theta: Array, response: Array | None = None) -> Array:
+        """−2ℓ at each row of θ; or at a single row, for every response."""
         batches = self.in_batches(self.Lambdas(theta), response)
         return np.concatenate([at.minus_two_loglik(at.sigma2) for _, at in batches])
 

@@ -207,3 +207,5 @@ def test_a_higher_peak_is_found_far_from_a_sharp_one(random, reml):
     none, small, large = (loglik(y, X, fit.covariance({"g": v})) for v in (0, 0.2, 1.5))
     assert none > large > small
     assert fit.loglik == pytest.approx(none, abs=1e-8)
+    both = fit.refit(np.column_stack([rng.normal(size=610), y]))
+    assert both["loglik"][1] == pytest.approx(none, abs=1e-8)
