@@ -42,13 +42,14 @@ ONE = {
     "answer": text("It is okapi.", "solution"),
 }
 TWO = "# Two\n\n[](one.ipynb) {ref}`place` {term}`block` {eq}`line` {glue}`one.ipynb::mean`"
+MORE = "[The data](data.csv)\n\n```{exercise}\n:label: more\n\nAdd more.\n```"
 
 
 class Site:
     """A small course, which each test edits further and leaves built."""
 
     def __init__(self, folder):
-        chapters = {"one": list(ONE.values()), "two": [text(TWO), text("[The data](data.csv)")]}
+        chapters = {"one": list(ONE.values()), "two": [text(TWO), text(MORE)]}
         self.root = write_course(folder, chapters, {"data.csv": "1"})
         self.cells = dict(ONE)
         self.build()
@@ -92,6 +93,8 @@ def test_new_prose_and_figures_cost_one_page(site):
     )
     assert site.rebuild() == {"one"}
     assert b"Other words" in site.files["one.html"]
+    files = site.files
+    assert site.build() == files and site.read() == set()
 
 
 @pytest.mark.parametrize(

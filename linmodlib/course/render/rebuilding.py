@@ -47,6 +47,11 @@ def clear_unless_reusable(work: Path, inputs: object) -> Path:
 
 def setup(app: Sphinx) -> None:
     read_glue_cache.cache_clear()  # or it outlasts a build
+    # A link to an asset has a checksum only if the asset is there, and some are written last.
+    for asset in app.outdir.glob("_static/*"):
+        if asset.is_file():
+            asset.unlink()
+    app.connect("env-updated", lambda app, env: [env.config.root_doc])  # so that they come back
     app.connect("env-check-consistency", _stop_if_others_are_affected)
 
 

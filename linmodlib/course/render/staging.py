@@ -88,8 +88,6 @@ def run_sphinx(job: Job, builder: str, pages: Pages, config: Settings, toc: Sett
             (source / name).write_bytes(content)
             # Sphinx would go by the file's time, which a network drive may have wrong.
             (job.work / ".doctrees" / name).with_suffix(".doctree").unlink(missing_ok=True)
-    for style in built.glob("_static/mystnb.*.css"):
-        style.unlink()  # written last: a first build links to it with no checksum
     status, problems = _Status(job.progress), io.StringIO()
     with redirect_stdout(status), redirect_stderr(problems):
         result = _build(source, built, builder, job.strict)
