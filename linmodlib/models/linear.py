@@ -4,7 +4,7 @@ Lecture 14 and the chapters on regression derive them. The estimates are those o
 ``textbook.least_squares``, β̂ = (XᵀX)⁻¹Xᵀy, and each F is that of ``textbook.f_test``.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any
 
@@ -180,7 +180,7 @@ class LinearModel(Fit):
 
         See "Intervals and tests" in lectures/straight_line.ipynb.
         """
-        return linear_summary(self)
+        return Report(partial(linear_summary, self))
 
     @points_to_options
     def confint(self, level: float = 0.95) -> Table:

@@ -15,7 +15,7 @@ computes the first form of ℓ_R, which differs from the second by a constant, o
 balanced data: one numerical search serves every design.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -220,7 +220,7 @@ class MixedModel(Fit):
 
         See "The library's fit" in lectures/lecture33_variance_components.ipynb.
         """
-        return mixed_summary(self)
+        return Report(partial(mixed_summary, self))
 
     @points_to_options
     def anova(self, type: int | str = 3) -> Table:

@@ -1,6 +1,6 @@
 """A result that shows itself in a console, a notebook and a printed book."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,8 @@ File = str | PathLike[str] | None
 class Report:
     """Tables and lines of text, such as the summary of a fit, that print as text, HTML or LaTeX."""
 
-    def __init__(self, blocks: Sequence[Block] = ()) -> None:
-        self._given_blocks = blocks
+    def __init__(self, make_blocks: Callable[[bool], Sequence[Block]]) -> None:
+        self._make_blocks = make_blocks
 
     def to_latex(self, path: File = None) -> Any:
         """Return LaTeX for the table as printed, with its notes, or write it to ``path``.
@@ -85,8 +85,8 @@ class Report:
         return _saved(as_ruled_html(self._blocks(every_row=True)), path)
 
     def _blocks(self, every_row: bool = False) -> Sequence[Block]:
-        """The blocks to show. An export asks for ``every_row`` of a long Table."""
-        return self._given_blocks
+        """The blocks to show. An export asks for ``every_row`` of a long table."""
+        return self._make_blocks(every_row)
 
     def __repr__(self) -> str:
         return as_text(self._blocks())

@@ -17,7 +17,6 @@ from linmodlib.tables.digits import (
     significant,
     zap_small,
 )
-from linmodlib.tables.report import Report
 
 if TYPE_CHECKING:
     from linmodlib.models.common import Fit
@@ -29,7 +28,7 @@ _WIDEST_HEADERS = 56
 _SINGULAR = "Boundary (singular) fit: a variance is estimated as zero, or a correlation as 1 or -1."
 
 
-def linear_summary(fit: "LinearModel") -> Report:
+def linear_summary(fit: "LinearModel", every_row: bool) -> list[Block]:
     """Summarise a linear model: residuals, coefficients and the overall fit."""
     sigma = format_numbers([significant(fit.sigma, 4)], 7)[0]
     lines = [f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"]
@@ -48,34 +47,30 @@ def linear_summary(fit: "LinearModel") -> Report:
     if (weights := fit.weights) is not None:
         title, method = "Weighted Residuals:", "weighted least squares"
         residuals *= weights**0.5
-    return Report(
-        [
-            Block(title=f"Linear model fit by {method}", heading=[f"Formula: {fit.formula}"]),
-            _quartiles(title, residuals),
-            _coefficients("Coefficients:", fit),
-            Block(heading=lines),
-            *_notes(fit.notes),
-        ]
-    )
+    return [
+        Block(title=f"Linear model fit by {method}", heading=[f"Formula: {fit.formula}"]),
+        _quartiles(title, residuals),
+        _coefficients("Coefficients:", fit, every_row),
+        Block(heading=lines),
+        *_notes(fit.notes),
+    ]
 
 
-def mixed_summary(fit: "MixedModel") -> Report:
+def mixed_summary(fit: "MixedModel", every_row: bool) -> list[Block]:
     """Summarise a mixed model: criterion, residuals, random effects and fixed effects."""
     title = f"Linear mixed model fit by {'REML' if fit.reml else 'maximum likelihood'}"
     lines = [f"Formula: {fit.formula}", f"t-tests use {fit.df_method}'s method"]
     if fit.reml:
         lines.append(f"REML criterion at convergence: {format_fixed([fit.criterion], 1)[0]}")
-    return Report(
-        [
-            Block(title=title, heading=lines),
-            *([] if fit.reml else [_information_criteria(fit)]),
-            _quartiles("Scaled residuals:", fit.scaled_residuals),
-            _random_effects(fit),
-            _coefficients("Fixed effects:", fit),
-            *_fixed_correlations(fit),
-            *_notes([_SINGULAR, *fit.notes] if fit.singular else fit.notes),
-        ]
-    )
+    return [
+        Block(title=title, heading=lines),
+        *([] if fit.reml else [_information_criteria(fit)]),
+        _quartiles("Scaled residuals:", fit.scaled_residuals),
+        _random_effects(fit),
+        _coefficients("Fixed effects:", fit, every_row),
+        *_fixed_correlations(fit),
+        *_notes([_SINGULAR, *fit.notes] if fit.singular else fit.notes),
+    ]
 
 
 def _one_row(title: str, headers: Sequence[str], cells: Sequence[str]) -> Block:
@@ -95,16 +90,16 @@ def _information_criteria(fit: "MixedModel") -> Block:
     return _one_row("Likelihood:", headers, [*cells, str(fit.n_obs - fit.n_parameters)])
 
 
-def _coefficients(title: str, fit: "Fit") -> Block:
+def _coefficients(title: str, fit: "Fit", every_row: bool) -> Block:
     frame = fit.tidy().to_frame()
     if frame.empty:
         return Block(title=title, heading=["None"])
     if fit.aliased:
         title += f" ({len(fit.aliased)} not defined because of singularities)"
-    shown = frame.iloc[shown_rows(len(frame))]
+    shown = frame if every_row else frame.iloc[shown_rows(len(frame))]
     values = {name: shown[name].tolist() for name in shown.columns}
-    block = layouts.coefficients(values, [str(name) for name in shown.index])
-    return mark_elision(replace(block, title=title), len(frame), "tidy().to_frame()")
+    block = replace(layouts.coefficients(values, list(shown.index)), title=title)
+    return block if every_row else mark_elision(block, len(frame), "tidy().to_frame()")
 
 
 def _random_effects(fit: "MixedModel") -> Block:

@@ -141,8 +141,11 @@ def test_diagnostics_on_a_million_rows_take_little_memory():
 def test_a_factor_of_12000_levels_is_printed_in_little_memory():
     a, y = np.arange(25_000) % 12_000, np.random.default_rng(0).normal(size=25_000)
     fit = lml.lm("y ~ a", pd.DataFrame({"a": pd.Categorical(a), "y": y}))
-    (_, _, means), peak = peak_memory(lambda: (repr(fit), fit.anova(type=3), fit.means("a")))
+    (*_, means, effects), peak = peak_memory(
+        lambda: (repr(fit), fit.anova(type=3), fit.means("a"), fit.effects("a"))
+    )
     assert peak < 100e6
     n = np.bincount(a)
     assert_allclose(means["std_error"], fit.sigma / np.sqrt(n))
+    assert_allclose(effects["std_error"][1:], fit.sigma * np.sqrt(1 / n - 1 / n.sum()))
     assert_allclose(fit.tidy()["std_error"][1:], fit.sigma * np.sqrt(1 / n[0] + 1 / n[1:]))

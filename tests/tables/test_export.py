@@ -47,6 +47,13 @@ def test_a_long_table_is_written_whole(tmp_path):
     assert "\n100 \\\\" in (tmp_path / "t.tex").read_text(encoding="utf-8")
 
 
+def test_a_long_summary_is_written_whole():
+    summary = lml.lm("y ~ factor(g)", {"g": np.arange(200) // 2, "y": np.arange(200) % 7}).summary()
+    assert "factor(g)50 " not in repr(summary)
+    for page in pages(summary):
+        assert sum(row[0].startswith("factor(g)") for row in cells(page)) == 99
+
+
 @pytest.mark.skipif(not all(map(shutil.which, ["pdflatex", "pdftotext"])), reason="needs pdfLaTeX")
 @pytest.mark.parametrize("packages", ["", r"\usepackage{booktabs,graphicx}"])
 def test_latex_compiles_in_pdflatex(tmp_path, packages):
