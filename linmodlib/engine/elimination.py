@@ -3,8 +3,8 @@
 Write V = σ²V₀, with V₀ = I + ZΓZᵀ and Γ = ΛΛᵀ. Going forward, each step adds its share of log|V₀|
 and leaves the cross-products weighted by V₀⁻¹. Going back, each step is handed D, the derivative
 of the criterion with respect to the cross-products that it left, and extends D to its own
-columns. That gives the gradient, and also the predicted effects, because D is built from the
-solution and the inverse of the mixed-model equations.
+columns. That gives the gradient. Started from other matrices, the same pass gives the predicted
+effects and their variances: see ``Likelihood.effects``.
 """
 
 import numpy as np
@@ -18,7 +18,7 @@ from linmodlib.engine.triangular import SMALL
 
 
 class NestedStep:
-    """Eliminate all the levels of one factor, which do not overlap.
+    """Eliminate all the levels of one factor. They share no rows, so V₀ has a block for each.
 
     Level j's between part gets the weight Kⱼ = (I + UⱼΓUⱼᵀ)⁻¹. For a random intercept this is the
     σ²/λ of Lecture 33, where λ = σ² + nⱼσ²_A.

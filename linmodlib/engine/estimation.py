@@ -65,8 +65,8 @@ def estimate(objective: Objective) -> Minimum:
 def _start(objective: Objective) -> Array:
     """Moment estimates: the covariance of the unshrunken effects, less their sampling noise.
 
-    The columns of Z are scaled to make that noise about σ²I. With one balanced factor this is
-    already the answer.
+    The columns of Z are scaled to make that noise about σ²I. For ML the covariance is divided by
+    t, not t − 1. So with one balanced factor this is Lecture 33's (1) or (5), and the answer.
     """
     layout, count = objective.layout, len(objective.products.within_shared)
     # Among several effects a little shrinkage is needed, or a level with few rows gives wild ones.
@@ -74,7 +74,7 @@ def _start(objective: Objective) -> Array:
     wide = np.tile(np.arcsinh(width) * objective.on_diagonal, (count, 1))
     likelihood = objective.at(objective.Lambdas(wide))
     within_df = likelihood.divisor - layout.groups[layout.chain[0]].width + objective.reml
-    sigma2 = likelihood.eV0e[:, None, None] / max(within_df, layout.X.n_obs / 4)
+    sigma2 = likelihood.eV0inv_e[:, None, None] / max(within_df, layout.X.n_obs / 4)
     Lambdas = []
     for group, effects in zip(layout.groups, likelihood.effects(), strict=True):
         u = np.linalg.inv(group.scale) @ effects

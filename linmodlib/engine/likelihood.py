@@ -17,9 +17,11 @@ LOG_2PI = float(np.log(2 * np.pi))
 
 
 class Likelihood:
-    """The likelihood at a batch of values of Λ, where G = σ²ΛΛᵀ. In model II, Λ is σ_A/σ.
+    """The likelihood at a batch of values of Λ, the root of the random effects' variance over σ².
 
-    Each factor's Λ has the axes (batch, q, q), for a level with q random effects.
+    That is G = σ²ΛΛᵀ, once Z's columns have been rescaled as ``Group`` describes. For t groups of
+    r, Λ = √r σ_A/σ, and the lecture's λ = σ² + rσ²_A is σ²(1 + Λ²). Each factor's Λ has the axes
+    (batch, q, q), for a level with q random effects.
     """
 
     def __init__(self, layout: Layout, products: Products, Lambdas: list[Array], reml: bool):
@@ -33,14 +35,17 @@ class Likelihood:
             weighted = self.crossed.remaining
             self.log_det_V0 = self.log_det_V0 + self.crossed.log_det
 
-        # Generalised least squares. A name such as QV0y stands for QᵀV₀⁻¹y.
-        QV0Q, QV0y, yV0y = weighted[:, :-1, :-1], weighted[:, :-1, -1], weighted[:, -1, -1]
-        self.unscaled, self.log_det_QV0Q = invert_symmetric(QV0Q)  # Var(shift) / σ²
-        self.shift = np.einsum("bij,bj->bi", self.unscaled, QV0y)
-        self.eV0e = yV0y - np.einsum("bi,bi->b", self.shift, QV0y)
+        # Generalised least squares, with the weights V₀⁻¹.
+        QV0inv_Q, QV0inv_y = weighted[:, :-1, :-1], weighted[:, :-1, -1]
+        self.unscaled, self.log_det_QVQ = invert_symmetric(QV0inv_Q)  # Var(shift) / σ²
+        self.shift = np.einsum("bij,bj->bi", self.unscaled, QV0inv_y)
+        self.eV0inv_e = weighted[:, -1, -1] - np.einsum("bi,bi->b", self.shift, QV0inv_y)
         self.divisor = layout.X.n_obs - reml * layout.X.rank
-        self.sigma2 = self.eV0e / self.divisor
-        """The σ² at which the likelihood is greatest."""
+        self.sigma2 = self.eV0inv_e / self.divisor
+        """The best σ² for this Λ: as in the lecture, a sum of squares over the multiple of log σ².
+
+        So the search need only move Λ.
+        """
 
     def minus_two_loglik(self, sigma2: Array) -> Array:
         """The deviance −2ℓ_p, or the REML criterion −2ℓ_R, at the given σ².
@@ -51,14 +56,19 @@ class Likelihood:
         X, log_sigma2 = self.layout.X, np.log(sigma2)
         n, p = X.n_obs, X.rank
         log_det_V = n * log_sigma2 + self.log_det_V0
-        profile = n * LOG_2PI + log_det_V + self.eV0e / sigma2
+        profile = n * LOG_2PI + log_det_V + self.eV0inv_e / sigma2
         if not self.reml:
             return np.asarray(profile)
         # X.log_det is log|XᵀX|, which undoes the change from X to Q.
-        log_det_XVX = X.log_det + self.log_det_QV0Q - p * log_sigma2
+        log_det_XVX = X.log_det + self.log_det_QVQ - p * log_sigma2
         return np.asarray(profile + log_det_XVX - p * LOG_2PI)
 
     def _eliminate_nested(self, products: Products, Lambdas: list[Array]) -> Array:
+        """[X y]ᵀV₀⁻¹[X y], for the first factor and any that it is nested in.
+
+        It is the part within levels, plus K times the part between them. In model II the loop has
+        nothing to do, and y's entry is RSS + (σ²/λ) SS_A, as in Lecture 33's equation (4).
+        """
         layout = self.layout
         step = NestedStep(products.U, products.between, Lambdas[layout.chain[0]])
         self.steps.append(step)
@@ -81,7 +91,7 @@ class Likelihood:
         direction = self.unscaled @ row
         multiple = (self.shift @ row - value) / (direction @ row)
         self.shift = self.shift - multiple[:, None] * direction
-        self.eV0e = self.eV0e + multiple**2 * (direction @ row)
+        self.eV0inv_e = self.eV0inv_e + multiple**2 * (direction @ row)
 
     def gradient(self, sigma2: Array) -> list[Array]:
         """The derivative of −2ℓ with respect to each Λ."""
@@ -91,7 +101,11 @@ class Likelihood:
         return self._back(D)
 
     def effects(self) -> list[Array]:
-        """û = GZᵀV⁻¹e for each group, with the axes (batch, term, level)."""
+        """û = GZᵀV⁻¹e for each group, with the axes (batch, term, level).
+
+        The conditional residuals y − Xβ̂ − Zû are [Z X y] times s = (−û, −β̂, 1). Going back
+        through the steps extends ssᵀ from the columns [X y] to those of Z, and its last row is s.
+        """
         extended = self._extend(self._solution_squared())
         pairs = zip(self.layout.groups, extended, strict=True)
         return [-group.scale @ below[:, -1] for group, (_, below) in pairs]

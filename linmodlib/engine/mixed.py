@@ -2,9 +2,10 @@
 
 ``Likelihood.minus_two_loglik``, in likelihood.py, is −2ℓ as Lecture 33 writes it. ``Layout``
 prepares what it needs from the data, and ``estimate`` searches for the variances that make it
-least. The search moves θ, which in model II is given by sinh θ = σ_A/σ.
+least. The search moves θ, and for t groups of r, sinh θ = √r σ_A/σ.
 
-A ``Group`` is a whole grouping factor, such as brand. The lecture's groups are its levels.
+A ``Group`` is a whole grouping factor, such as brand. What the lecture and the users' calls name
+a group is one of its levels.
 """
 
 from dataclasses import dataclass, replace
@@ -115,7 +116,8 @@ def fit_mixed(y: Array, X: ModelMatrix, Z: list[Group], reml: bool) -> MixedReco
 
 
 def _maximise(y: Array, layout: Layout, reml: bool) -> MixedRecord:
-    # The least squares residuals have the same likelihood as y, and no origin to lose digits to.
+    # The residuals from least squares, which are not yet the e of generalised least squares,
+    # have the same likelihood as y, and no origin to lose digits to.
     least_squares = fit_linear(y, layout.X)
     if not least_squares.rss.all():
         raise ModelError(NO_RESIDUAL)

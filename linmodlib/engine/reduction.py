@@ -82,7 +82,8 @@ class Layout:
             if groups[self.chain[-1]].parents(groups[k]) is not None:
                 self.chain.append(k)
         self.crossed = [k for k in by_width if k not in self.chain]
-        self.Q, self.U = _orthogonalise(first)
+        self.Qz, self.U = _orthogonalise(first)
+        """The first factor's z = Qz·U, level by level."""
         self.work = self._dense_work(first)
         if self.crossed:
             self._consider_sparse(first, by_width)
@@ -111,7 +112,7 @@ class Layout:
         return first.width * width * per_entry + PER_CUBE * width**3
 
     def _consider_sparse(self, first: Group, by_width: list[int]) -> None:
-        touched = abs(self.Q.Z()).T @ abs(self._Z(by_width[1:]))
+        touched = abs(self.Qz.Z()).T @ abs(self._Z(by_width[1:]))
         entries = np.diff(touched.tocsr().indptr) + self.X.rank + 1.0
         pairs = first.q * float(entries @ entries)
         work = PER_PAIR * pairs + PER_CUBE * self._width(by_width[1:]) ** 3
@@ -129,13 +130,13 @@ class Layout:
         # E is what is left of each column within the levels of the first factor.
         E = np.empty((len(Y), a + self.X.rank + count), order="F")
         np.concatenate([*(g.z for g in outer), self.basis, Y], axis=1, out=E)
-        B = np.vstack([_take_out(self.Q, unit, E) for unit in self.Q.z.T])
+        B = np.vstack([_take_out(self.Qz, unit, E) for unit in self.Qz.z.T])
         shared = E[:, a:-count].T @ E[:, a:]
         by_parent = indicators(outer[0].codes, outer[0].size, E[:, :a]).T if outer else None
         local = by_parent @ E if outer else np.zeros((0, E.shape[1]))
         if self.crossed:
             Z = self._Z(self.crossed)
-            BZ, ZtE = self.Q.Z().T @ Z, Z.T @ E[:, a:]
+            BZ, ZtE = self.Qz.Z().T @ Z, Z.T @ E[:, a:]
             dense = BZ if self.sparse else BZ.toarray()
             ZtZ = np.asarray((Z.T @ Z).toarray() - dense.T @ dense)
             shared = np.block([[ZtZ, ZtE], [ZtE[:, :-count].T, shared]])

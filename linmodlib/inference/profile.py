@@ -155,7 +155,7 @@ class Profile:
                 likelihood.hold(row, best + value - self.estimate)
             sigma2 = sigma[batch, 0].real ** 2
             values[batch] = likelihood.minus_two_loglik(sigma2)
-            by_log_sigma = 2 * (likelihood.divisor - likelihood.eV0e / sigma2)
+            by_log_sigma = 2 * (likelihood.divisor - likelihood.eV0inv_e / sigma2)
             gradients[batch] = by_log_sigma[:, None] * np.log(sigma[batch]).imag
             for Lambda, slope in zip(Lambdas, likelihood.gradient(sigma2), strict=True):
                 gradients[batch] += np.einsum("baij,bij->ba", Lambda[batch].imag, slope)

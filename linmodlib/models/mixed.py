@@ -1,18 +1,26 @@
 """Linear mixed models: y = Xβ + Zu + ε, with Var y = V = ZGZᵀ + σ²I.
 
-Lecture 33 derives them. Each result is written out in linmodlib/textbook.py, and ``fit_mixed``
-reaches the same numbers without forming V:
+Lecture 33 derives them. This is where its equations are computed: as they are written, in
+linmodlib/textbook.py, and as ``lmer`` computes them without forming V, in linmodlib/engine/.
 
-    Result                        In textbook.py               On a fit
-    V = ZGZᵀ + R                  covariance                   V
-    Generalised least squares     generalised_least_squares    coef
-    ℓ_p, which ML maximises       profile_loglik               loglik, with reml=False
-    ℓ_R, in its second form       residual_loglik              loglik
-    Predicted random effects      predicted_effects            ranef()
+    In the lecture             In textbook.py              In the engine
+    V = ZGZᵀ + R               covariance                  never formed
+    V's block for one group    within covariance           NestedStep inverts it
+    β̂, by GLS                  generalised_least_squares   Likelihood.__init__, as a shift
+    Var β̂                      coefficient_covariance      MixedRecord.shift_root
+    (3) ℓ_p                    profile_loglik              Likelihood.minus_two_loglik
+    (4) ℓ_p, balanced          a case of (3)               Likelihood._eliminate_nested
+    (8) ℓ_R, second form       residual_loglik             Likelihood.minus_two_loglik
+    û, of which Âᵢ is a case   predicted_effects           Likelihood.effects
+    RSS/n and RSS/(n − p)      residual_sum_of_squares     Likelihood.sigma2, and LinearRecord
 
-The moment estimates are in moments.py. The marginal ℓ is needed only at β̂, where it is ℓ_p. Nothing
-computes the first form of ℓ_R, which differs from the second by a constant, or the closed forms for
-balanced data: one numerical search serves every design.
+The mean squares and the moment estimates (1) are those of ``moments``, in moments.py. ``lmer``
+finds every estimate by one numerical search, which for balanced data happens to start at the
+answer: (1) for REML, and (5) for ML. The marginal ℓ, (2), is needed only at β̂, where it is ℓ_p.
+
+Nothing computes the lecture's other equations, which are steps of its arguments: the conditional
+likelihood, the laws of the sums of squares, ML's bias (6) and its ratio to REML, ℓ_R's first
+form (7), and the proof, (9) to (12), that the two forms differ by a constant.
 """
 
 from functools import cached_property, partial
