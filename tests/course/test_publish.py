@@ -18,6 +18,8 @@ from tiny import code, text
 
 from benchmarks.speed.servers import serve
 from linmodlib.course import ASSETS
+from linmodlib.course.publish import publish
+from linmodlib.course.source.project import CourseError
 
 WORKFLOWS = [
     ASSETS / "starter/publish.yml",
@@ -170,3 +172,10 @@ def test_without_xelatex_the_rest_is_published_at_the_same_addresses(site, tmp_p
     files = contents(root / "_build" / "site")
     assert set(files) == {name for name in contents(site) if not name.endswith(".pdf")}
     assert b".pdf" not in files["lectures/week one.html"]
+
+
+def test_a_page_cannot_take_the_address_of_a_deck(tmp_path, monkeypatch):
+    monkeypatch.setattr("linmodlib.course.render.pdf.available", lambda: False)
+    chapters = {"one": [text("# One"), text("A slide.", "slide")], "slides/one": [text("# Two")]}
+    with pytest.raises(CourseError, match=r"keeps the address slides/one\.html"):
+        publish(write_course(tmp_path, chapters))
