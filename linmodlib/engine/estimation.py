@@ -32,7 +32,7 @@ START_RATIOS = (0.1, 1e12)
 LEAST_CURVATURE = 1e-9
 
 VAST = 7.0
-"""A θ above this is a standard deviation over 500 times the residual one."""
+"""A θ above this is a standard deviation over 500 times the noise in a level's mean, σ/√r."""
 
 WEAK = 5
 """A θ within this many standard errors of zero is weakly known."""
@@ -66,7 +66,8 @@ def _start(objective: Objective) -> Array:
     """Moment estimates: the covariance of the unshrunken effects, less their sampling noise.
 
     The columns of Z are scaled to make that noise about σ²I. For ML the covariance is divided by
-    t, not t − 1. So with one balanced factor this is Lecture 33's (1) or (5), and the answer.
+    t, not t − 1. So with one balanced factor this is Lecture 33's (1) or (5), unless it is raised
+    to the least of the ``START_RATIOS``.
     """
     layout, count = objective.layout, len(objective.products.within_shared)
     # Among several effects a little shrinkage is needed, or a level with few rows gives wild ones.

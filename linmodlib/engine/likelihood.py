@@ -19,9 +19,9 @@ LOG_2PI = float(np.log(2 * np.pi))
 class Likelihood:
     """The likelihood at a batch of values of Λ, the root of the random effects' variance over σ².
 
-    That is G = σ²ΛΛᵀ, once Z's columns have been rescaled as ``Group`` describes. For t groups of
-    r, Λ = √r σ_A/σ, and the lecture's λ = σ² + rσ²_A is σ²(1 + Λ²). Each factor's Λ has the axes
-    (batch, q, q), for a level with q random effects.
+    The effects are those of Z's rescaled columns: for t groups of r, each 1 in Z becomes 1/√r.
+    Then Λ = √r σ_A/σ, and the lecture's λ = σ² + rσ²_A is σ²(1 + Λ²). Each factor's Λ has the
+    axes (batch, q, q), for a level with q random effects.
     """
 
     def __init__(self, layout: Layout, products: Products, Lambdas: list[Array], reml: bool):
@@ -103,8 +103,9 @@ class Likelihood:
     def effects(self) -> list[Array]:
         """û = GZᵀV⁻¹e for each group, with the axes (batch, term, level).
 
-        The conditional residuals y − Xβ̂ − Zû are [Z X y] times s = (−û, −β̂, 1). Going back
-        through the steps extends ssᵀ from the columns [X y] to those of Z, and its last row is s.
+        In model II it is the lecture's Âᵢ = w(ȳᵢ − ȳ), where w = 1 − K. In general, [Z X y] times
+        (−û, −β̂, 1) gives the conditional residuals. The pass back through the steps extends ssᵀ to
+        the columns of Z, and so leaves that longer vector in y's row.
         """
         extended = self._extend(self._solution_squared())
         pairs = zip(self.layout.groups, extended, strict=True)

@@ -29,7 +29,7 @@ MAX_BATCH = 10_000
 REFIT_PRODUCTS = 400_000
 """The most responses to refit at once, and the most numbers that their products may take."""
 
-# θ is about log(2 SD/σ). Past these values, what is left of σ is rounding error.
+# A large θ is about log(2√r σ_A/σ). Past these values, what is left of σ is rounding error.
 MAX_THETA_ONE_FACTOR, MAX_THETA, MAX_THETA_UNCONVERGED = 28, 14, 10
 NO_RESIDUAL = (
     "The residual variance is zero, or too near it to estimate: the model explains the response "

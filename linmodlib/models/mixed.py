@@ -1,22 +1,24 @@
 """Linear mixed models: y = Xβ + Zu + ε, with Var y = V = ZGZᵀ + σ²I.
 
 Lecture 33 derives them. This is where its equations are computed: as they are written, in
-linmodlib/textbook.py, and as ``lmer`` computes them without forming V, in linmodlib/engine/.
+linmodlib/textbook.py, and without forming V, in the classes of linmodlib/engine/ and this file.
 
-    In the lecture             In textbook.py              In the engine
+    In the lecture             In textbook.py              In the library
+    Model II                   an input: y, X and Z        the formula "y ~ (1|g)"
     V = ZGZᵀ + R               covariance                  never formed
-    V's block for one group    within covariance           NestedStep inverts it
     β̂, by GLS                  generalised_least_squares   Likelihood.__init__, as a shift
-    Var β̂                      coefficient_covariance      MixedRecord.shift_root
+    Var β̂                      coefficient_covariance      MixedModel._coefficients_of, as a root
     (3) ℓ_p                    profile_loglik              Likelihood.minus_two_loglik
-    (4) ℓ_p, balanced          a case of (3)               Likelihood._eliminate_nested
+    (4)'s logarithms, of λ/σ²  a case of (3)               NestedStep.log_det
+    (4)'s sums of squares      a case of (3)               Likelihood._eliminate_nested, times σ²
     (8) ℓ_R, second form       residual_loglik             Likelihood.minus_two_loglik
     û, of which Âᵢ is a case   predicted_effects           Likelihood.effects
-    RSS/n and RSS/(n − p)      residual_sum_of_squares     Likelihood.sigma2, and LinearRecord
+    σ̂² with no random effects  residual_sum_of_squares     LinearRecord.sigma2 and loglik
 
 The mean squares and the moment estimates (1) are those of ``moments``, in moments.py. ``lmer``
-finds every estimate by one numerical search, which for balanced data happens to start at the
-answer: (1) for REML, and (5) for ML. The marginal ℓ, (2), is needed only at β̂, where it is ℓ_p.
+finds every estimate by one numerical search. For balanced data, unless σ̂²_A is small, that starts
+at the answer: (1) for REML, and (5) for ML. A fit needs the marginal ℓ, (2), only at β̂, where it is
+ℓ_p; ``Likelihood.hold`` moves β away from there, for profile intervals.
 
 Nothing computes the lecture's other equations, which are steps of its arguments: the conditional
 likelihood, the laws of the sums of squares, ML's bias (6) and its ratio to REML, ℓ_R's first
