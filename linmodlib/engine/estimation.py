@@ -7,11 +7,15 @@ as one variance is swept over its range, and from scattered points if several ar
 import numpy as np
 
 from linmodlib.arrays import Array
+from linmodlib.engine.likelihood import Likelihood
 from linmodlib.engine.newton import Minimum, minimise
 from linmodlib.engine.objective import Objective
 
 SWEEP = np.array([0, 0.3, 0.7, 1.2, 1.9, 2.7, 3.6])
 """Values of θ. After 0, each standard deviation is about twice the last."""
+
+CONFLICT = 50
+"""Slopes within levels and over all rows that differ by this χ² may each have a peak."""
 
 RESTARTS = 8
 NEAR = 0.25
@@ -41,15 +45,16 @@ ZERO, NEARLY_ZERO = 1e-7, (2e-2, 1e-4)
 """A θ below the first is zero. One below the others is, if that makes the fit no worse."""
 
 COSTLY_WORK, RESTART_WORK = 100_000, 300_000
-"""The ``Layout.work`` above which to save on Hessians, and with several variances on restarts."""
+"""The ``Layout.work`` above which to save on Hessians and sweeps, and on scattered restarts."""
 
 
 @np.errstate(all="ignore")
 def estimate(objective: Objective) -> Minimum:
     """The best θ for each response."""
     work, alone = objective.layout.work, len(objective.on_diagonal) == 1
-    best = minimise(objective, _start(objective), costly=work > COSTLY_WORK)
-    if alone or work < RESTART_WORK:
+    unshrunk = _unshrunk(objective)
+    best = minimise(objective, _start(objective, unshrunk), costly=work > COSTLY_WORK)
+    if alone or work <= COSTLY_WORK or (unshrunk.explained > CONFLICT * unshrunk.sigma2).any():
         _restart(objective, best, *_other_dips(objective, best))
     doubtful = ~best.converged
     if not alone:
@@ -62,18 +67,22 @@ def estimate(objective: Objective) -> Minimum:
     return best
 
 
-def _start(objective: Objective) -> Array:
+def _unshrunk(objective: Objective) -> Likelihood:
+    """The fit in which the random effects are all but fixed."""
+    # Among several effects a little shrinkage is needed, or a level with few rows gives wild ones.
+    width = UNSHRUNK_ALONE if len(objective.on_diagonal) == 1 else UNSHRUNK
+    wide = np.full((len(objective.products.within_shared), 1, 1), width)
+    return objective.at([wide * np.eye(len(free)) for free in objective.patterns])
+
+
+def _start(objective: Objective, likelihood: Likelihood) -> Array:
     """Moment estimates: the covariance of the unshrunken effects, less their sampling noise.
 
     The columns of Z are scaled to make that noise about σ²I. For ML the covariance is divided by
     t, not t − 1. So with one balanced factor this is Lecture 33's (1) or (5), unless it is raised
     to the least of the ``START_RATIOS``.
     """
-    layout, count = objective.layout, len(objective.products.within_shared)
-    # Among several effects a little shrinkage is needed, or a level with few rows gives wild ones.
-    width = UNSHRUNK_ALONE if len(objective.on_diagonal) == 1 else UNSHRUNK
-    wide = np.tile(np.arcsinh(width) * objective.on_diagonal, (count, 1))
-    likelihood = objective.at(objective.Lambdas(wide))
+    layout = objective.layout
     within_df = likelihood.divisor - layout.groups[layout.chain[0]].width + objective.reml
     sigma2 = likelihood.eV0inv_e[:, None, None] / max(within_df, layout.X.n_obs / 4)
     Lambdas = []

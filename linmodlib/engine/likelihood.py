@@ -39,7 +39,8 @@ class Likelihood:
         QV0inv_Q, QV0inv_y = weighted[:, :-1, :-1], weighted[:, :-1, -1]
         self.unscaled, self.log_det_QVQ = invert_symmetric(QV0inv_Q)  # Var(shift) / σ²
         self.shift = np.einsum("bij,bj->bi", self.unscaled, QV0inv_y)
-        self.eV0inv_e = weighted[:, -1, -1] - np.einsum("bi,bi->b", self.shift, QV0inv_y)
+        self.explained = np.einsum("bi,bi->b", self.shift, QV0inv_y)
+        self.eV0inv_e = weighted[:, -1, -1] - self.explained
         self.divisor = layout.X.n_obs - reml * layout.X.rank
         self.sigma2 = self.eV0inv_e / self.divisor
         """The best σ² for this Λ: as in the lecture, a sum of squares over the multiple of log σ².

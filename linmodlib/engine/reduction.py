@@ -144,8 +144,9 @@ class Layout:
             local = np.hstack([local[:, :a], middle, local[:, a:]])
             B = side_by_side([BZ, B]) if self.sparse else np.hstack([B[:, :a], dense, B[:, a:]])
 
-        within = np.empty((count, self.shared, self.shared))
-        within[:, :, :-1] = _by_response(shared, count)
+        columns = _by_response(shared, count)
+        within = np.empty_like(columns, shape=(count, self.shared, self.shared))
+        within[:, :, :-1] = columns
         within[:, :-1, -1] = within[:, -1, :-1]
         within[:, -1, -1] = column_squares(E[:, -count:])
         _, q, _, levels = self.U.shape

@@ -209,3 +209,15 @@ def test_a_higher_peak_is_found_far_from_a_sharp_one(random, reml):
     assert fit.loglik == pytest.approx(none, abs=1e-8)
     both = fit.refit(np.column_stack([rng.normal(size=610), y]))
     assert both["loglik"][1] == pytest.approx(none, abs=1e-8)
+
+
+@pytest.mark.parametrize("levels", [40, 20_000])
+@pytest.mark.parametrize("random", ["(1|g)", "(1|g) + (1|h)", "(z||g)"])
+def test_the_higher_peak_is_found_at_any_size_when_slopes_conflict(random, levels):
+    # The slope is 100 between groups and 0 within them. One peak takes each.
+    rng, g, h = np.random.default_rng(1), np.arange(5 * levels) // 5, np.arange(5 * levels) % 7
+    centre, (x, z, error) = rng.normal(size=levels)[g], rng.normal(size=(3, len(g)))
+    data = {"g": g, "h": h, "z": z, "x": centre + 0.02 * x, "y": 100 * centre + error}
+    fit = lml.lmer(f"y ~ x + {random}", data, reml=False)
+    assert fit.loglik >= lml.lm("y ~ x", data).loglik - 1e-6
+    assert fit.coef["x"] > 90
