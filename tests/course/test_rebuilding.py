@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 import tiny
+import yaml
 from editions import contents, write_course
 from nbformat.v4 import new_output
 from sample import picture
@@ -187,3 +188,16 @@ def test_the_next_command_reuses_the_last_ones_work(tmp_path):
     command = [sys.executable, "-m", "linmodlib.course", "build", root]
     said = subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": "1"}, text=True)
     assert [line for line in said.splitlines() if "reading" in line] == ["  reading [100%] intro"]
+
+
+def test_the_other_edition_and_a_removed_page_leave_no_trace(tmp_path, monkeypatch):
+    chapters = {"one": [ONE["title"], ONE["exercise"], ONE["answer"]], "two": [text("# Zebu")]}
+    root = write_course(tmp_path / "course", chapters)
+    assert b"okapi" in contents(build(root).parent)["one.html"]
+    assert b"Zebu" in contents(build(root, solutions=False).parent)["one.html"]
+    toc = yaml.safe_load((root / "_toc.yml").read_text())
+    (root / "_toc.yml").write_text(yaml.safe_dump(toc | {"chapters": toc["chapters"][:1]}))
+    rebuilt = contents(build(root, solutions=False).parent)
+    assert not any(word in content for word in (b"okapi", b"Zebu") for content in rebuilt.values())
+    monkeypatch.setenv("LINMODLIB_CACHE", str(tmp_path / "cold"))
+    assert rebuilt == contents(build(root, solutions=False).parent)

@@ -115,6 +115,9 @@ CODE = new_code_cell("1", metadata={"tags": ["solution"]})
         [EXERCISE, prose("### Model answer")],
         [EXERCISE, prose("## Answer")],
         [EXERCISE, prose("## Worked solutions\n\n1. okapi")],
+        [EXERCISE, prose("## Further reading"), prose("## Answers\n\n1. okapi")],
+        [EXERCISE, prose("## Summary\n\nSo."), prose("## 7. Model solutions\n\nokapi")],
+        [prose("```{exercise}\n:hidden:\n\nWhy?\n```"), prose("okapi")],
         [prose("```{exercise}\nWhy?\n```\n\n## Answer key\n\nokapi")],
         [EXERCISE, prose("## Solutions", "solution"), prose("### Exercise 1\n\nokapi")],
         [prose("## Solutions", "solution"), prose("### Homework 1\n\nokapi")],
@@ -252,3 +255,17 @@ def test_only_the_widgets_that_are_shown_keep_their_state():
 )
 def test_comments_go_but_not_from_code(source, left):
     assert stripped(prose(source)).cells[0].source == (left or source)
+
+
+def test_a_later_section_may_be_about_a_solution():
+    cells = [EXERCISE, prose("## Algebra"), prose("## The least squares solution\n\nokapi")]
+    assert "okapi" in stripped(*cells).cells[-1].source
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_hidden_exercise_or_solution_is_in_no_download(released):
+    exercise = "```{exercise} Okapi\n:label: a\n:hidden:\n\nokapi?\n```"
+    solution = ":::{solution} b\n:hidden:\n\nokapi\n:::"
+    source = f"{exercise}\n\n```{{exercise}}\n:label: b\n\nWhy?\n```\n\n{solution}"
+    [cell] = for_students(new_notebook(cells=[prose(source)]), "a.ipynb", released).cells
+    assert "Why?" in cell.source and "okapi" not in cell.source.lower()

@@ -10,6 +10,7 @@ from linmodlib.course.quiz.inclusion import only_practises
 from linmodlib.course.source.cells import code_cells, edit_prose, page_prose, prose, tags
 from linmodlib.course.source.code import variables
 from linmodlib.course.source.comments import without_comments
+from linmodlib.course.source.markdown import find, rewrite
 
 FOR_STUDENTS = "not-solution"
 
@@ -36,6 +37,17 @@ def drop_hidden(cell: NotebookNode, page: NotebookNode) -> bool:
             out for out in cell.outputs if _glue(out) or not _hides_output(out, cell, page)
         ]
     return bool(prose(cell) or cell.source.strip() or cell.get("outputs") or not had_content)
+
+
+def drop_hidden_directives(page: NotebookNode) -> None:
+    """Cut each exercise or solution that has the option `:hidden:`."""
+
+    def without_hidden(text: str) -> str:
+        own = (part for part in find(text, "directive") if part.name in ("exercise", "solution"))
+        return rewrite(text, [((p.start, p.end), "") for p in own if "hidden" in p.options])
+
+    for cell in page.cells:
+        edit_prose(cell, without_hidden)
 
 
 def drop_private_metadata(page: NotebookNode) -> None:

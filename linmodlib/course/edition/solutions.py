@@ -5,7 +5,11 @@ from copy import deepcopy
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from linmodlib.course.edition.hidden import drop_hidden, drop_private_metadata
+from linmodlib.course.edition.hidden import (
+    drop_hidden,
+    drop_hidden_directives,
+    drop_private_metadata,
+)
 from linmodlib.course.edition.untagged import refuse_untagged
 from linmodlib.course.source.cells import is_solution
 from linmodlib.course.source.directives import Unclosed, lines_within
@@ -39,6 +43,7 @@ def as_released(page: NotebookNode) -> NotebookNode:
 
 
 def _finished(page: NotebookNode) -> NotebookNode:
+    drop_hidden_directives(page)
     drop_private_metadata(page)
     _renumber(page)
     return page

@@ -30,6 +30,9 @@ _SET_OF_EXERCISES = re.compile(
     re.IGNORECASE,
 )
 _OF_ANSWERS = re.compile(r"\b(?:answer|solution)s?(?: key| sheet)?[\W\d]*$", re.IGNORECASE)
+_SET_OF_ANSWERS = re.compile(
+    r"^[\W\d]*(?:\w+ +)?(?:answer|solution)(?:s| key| sheet)[\W\d]*$", re.I
+)
 _ENDING = r"(?:[*_ ]*(?:[:.(<–—]|$)| +\d| +(?i:(?:to|of|for) (?:exercise|problem|question|\d)))"
 _LABEL = (
     r"^ *(?:#+ *|[*_>][*_> ]*|<(?:details|summary|b|strong|h\d)\b.*> *|\.\. )(?i:{word}s?)"
@@ -80,7 +83,7 @@ class _Stretch:
 
     def __init__(self) -> None:
         self.opened_by = ""
-        self.level = 0  # a heading above this one ends the stretch
+        self.level = 0  # a heading above this one ends the stretch; 0 until one has opened
         self.fenced = True  # its exercise, if it has one, is a directive
         self.solutions_level = 0  # of the heading, if it is in a whole section of solutions
 
@@ -120,8 +123,10 @@ class _Stretch:
                 self.opened_by, self.level, self.fenced = "an exercise", level + 1, False
                 public = True
             elif level and (level <= _SECTION or level < self.level + tagged):
-                if self.closed and not tagged and _OF_ANSWERS.search(block.text):
-                    return f"it has the heading {block.text!r}, straight after {self.opened_by}"
+                # Further on, "The least squares solution" is more likely part of the text.
+                names_answers = _OF_ANSWERS if self.closed else _SET_OF_ANSWERS
+                if self.level and not tagged and names_answers.search(block.text):
+                    return f"it has the heading {block.text!r}, below an exercise or a solution"
                 self.opened_by, self.solutions_level = "", 0
             elif self.closed and not public:
                 return f"it follows {self.opened_by}, in the same section"
