@@ -7,12 +7,11 @@ as one variance is swept over its range, and from scattered points if several ar
 import numpy as np
 
 from linmodlib.arrays import Array
-from linmodlib.engine.likelihood import Likelihood
 from linmodlib.engine.newton import Minimum, minimise
 from linmodlib.engine.objective import Objective
 
-SWEEP = np.array([0, 0.3, 0.7, 1.2, 1.9, 2.7, 3.6])
-"""Values of θ. After 0, each standard deviation is about twice the last."""
+SWEEP, SWEEP_STEP = [0, 0.3, 0.7, 1.2, 1.9, 2.7, 3.6], 0.9
+"""Values of θ, which go on by steps to any larger estimate. Each about doubles the last's SD."""
 
 CONFLICT = 50
 """Slopes within levels and over all rows that differ by this χ² may each have a peak."""
@@ -52,9 +51,9 @@ COSTLY_WORK, RESTART_WORK = 100_000, 300_000
 def estimate(objective: Objective) -> Minimum:
     """The best θ for each response."""
     work, alone = objective.layout.work, len(objective.on_diagonal) == 1
-    unshrunk = _unshrunk(objective)
-    best = minimise(objective, _start(objective, unshrunk), costly=work > COSTLY_WORK)
-    if alone or work <= COSTLY_WORK or (unshrunk.explained > CONFLICT * unshrunk.sigma2).any():
+    start, conflict = _start(objective)
+    best = minimise(objective, start, costly=work > COSTLY_WORK)
+    if alone or work <= COSTLY_WORK or conflict:
         _restart(objective, best, *_other_dips(objective, best))
     doubtful = ~best.converged
     if not alone:
@@ -67,22 +66,18 @@ def estimate(objective: Objective) -> Minimum:
     return best
 
 
-def _unshrunk(objective: Objective) -> Likelihood:
-    """The fit in which the random effects are all but fixed."""
-    # Among several effects a little shrinkage is needed, or a level with few rows gives wild ones.
-    width = UNSHRUNK_ALONE if len(objective.on_diagonal) == 1 else UNSHRUNK
-    wide = np.full((len(objective.products.within_shared), 1, 1), width)
-    return objective.at([wide * np.eye(len(free)) for free in objective.patterns])
-
-
-def _start(objective: Objective, likelihood: Likelihood) -> Array:
+def _start(objective: Objective) -> tuple[Array, bool]:
     """Moment estimates: the covariance of the unshrunken effects, less their sampling noise.
 
     The columns of Z are scaled to make that noise about σ²I. For ML the covariance is divided by
     t, not t − 1. So with one balanced factor this is Lecture 33's (1) or (5), unless it is raised
-    to the least of the ``START_RATIOS``.
+    to the least of the ``START_RATIOS``. Also say whether that fit's slopes are in ``CONFLICT``
+    with those of least squares.
     """
-    layout = objective.layout
+    layout, count = objective.layout, len(objective.products.within_shared)
+    # Among several effects a little shrinkage is needed, or a level with few rows gives wild ones.
+    width = np.full((count, 1, 1), UNSHRUNK_ALONE if len(objective.on_diagonal) == 1 else UNSHRUNK)
+    likelihood = objective.at([width * np.eye(len(free)) for free in objective.patterns])
     within_df = likelihood.divisor - layout.groups[layout.chain[0]].width + objective.reml
     sigma2 = likelihood.eV0inv_e[:, None, None] / max(within_df, layout.X.n_obs / 4)
     Lambdas = []
@@ -93,22 +88,24 @@ def _start(objective: Objective, likelihood: Likelihood) -> Array:
         sizes, axes = np.linalg.eigh(spread * group.correlated)
         sizes = np.clip(sizes - 1, *START_RATIOS)[:, None, :]
         Lambdas.append(np.linalg.cholesky((axes * sizes) @ axes.swapaxes(1, 2)))
-    return np.asarray(np.arcsinh(objective.entries(Lambdas)))
+    conflict = (likelihood.explained > CONFLICT * likelihood.sigma2).any()
+    return np.arcsinh(objective.entries(Lambdas)), bool(conflict)
 
 
 def _other_dips(objective: Objective, best: Minimum) -> tuple[Array, Array]:
     """Where −2ℓ dips as each variance is swept with the rest held, and for which response."""
     theta, diagonal = objective.signed(best.x), objective.on_diagonal
+    sweep = np.r_[SWEEP, np.arange(SWEEP[-1] + SWEEP_STEP, theta.max(), SWEEP_STEP)]
     swept = np.eye(len(diagonal), dtype=bool)[diagonal]
     # The axes are (response, variance, point of the sweep, entry of θ).
-    points = np.where(swept[:, None], SWEEP[:, None], theta[:, None, None])
+    points = np.where(swept[:, None], sweep[:, None], theta[:, None, None])
     owner = np.indices(points.shape[:3])[0]
     if len(diagonal) == 1 < len(theta):  # nothing is held, so all the responses share each point
         values = np.column_stack([objective.values(point[None]) for point in points[0, 0]])
     else:
         values = objective.values(points.reshape(-1, len(diagonal)), owner.ravel())
     rises = np.diff(values.reshape(owner.shape), prepend=np.inf, append=np.inf) > 0
-    edges, found = np.r_[-np.inf, SWEEP, np.inf], theta[:, diagonal, None]
+    edges, found = np.r_[-np.inf, sweep, np.inf], theta[:, diagonal, None]
     known = (edges[:-2] < found) & (found < edges[2:])
     dips = ~rises[..., :-1] & rises[..., 1:] & ~known
     return points[dips], owner[dips]

@@ -221,3 +221,17 @@ def test_the_higher_peak_is_found_at_any_size_when_slopes_conflict(random, level
     fit = lml.lmer(f"y ~ x + {random}", data, reml=False)
     assert fit.loglik >= lml.lm("y ~ x", data).loglik - 1e-6
     assert fit.coef["x"] > 90
+
+
+def test_the_higher_peak_is_found_when_both_are_at_large_variances():
+    rng, g = np.random.default_rng(1), np.arange(200) // 5
+    (centre, u), (x, error) = rng.normal(size=(2, 40))[:, g], rng.normal(size=(2, 200))
+    x, y = centre + 1.5e-4 * x, 10_000 * centre + 30 * u + error
+    fit = lml.lmer("y ~ x + (1|g)", {"g": g, "x": x, "y": y}, reml=False)
+    X, Z = fit.X.to_numpy(), fit.Z.to_numpy()
+    # The variances that go with the slope between groups, and with that within them.
+    between, within = (
+        textbook.profile_loglik(y, X, textbook.covariance(Z, group * np.eye(40), residual))
+        for group, residual in [(30**2, 1 + 1.5**2), (10_000**2, 1)]
+    )
+    assert fit.loglik >= between > within
