@@ -77,7 +77,10 @@ def _averaged(term: CodedTerm, coding: Coding, order: Iterable[str]) -> Array:
         weights[label] = identity[1:] - identity[0] if first else identity
     check_size("The hypothesis", len(term.columns), coding.width, "Use type=2.")
     L = np.zeros((len(term.columns), coding.width))
-    for other in (other for other in coding.terms if other.covariates == term.covariates):
+    differenced = {label for label, first in term.first_level.items() if first}
+    for other in coding.terms:
+        if other.covariates != term.covariates or not differenced <= set(other.variables):
+            continue  # it is held at zero, or it cancels
         block = np.ones((1, 1))
         for label in order:
             if label in other.first_level:

@@ -329,12 +329,13 @@ class LinearModel(Fit):
         if factor not in (label, *(name.text for name in variables[label].names())):
             raise ModelError(f"The model has no factor {factor!r}. Its factor is {label!r}.")
         check_choice("constraint", constraint, ["sum", "treatment"])
-        w = self.record.X.cell_weights[:, 0]
-        means = np.bincount(groups.codes, self.fitted) / np.bincount(groups.codes)
+        w, beta = self.record.X.cell_weights[:, 0], self.record.beta[0]
+        origin, means = (beta[0], np.r_[0, beta[1:]]) if self._coding.intercept else (0, beta)
         # μ is Σcᵢμᵢ, and the group means are independent, with variances σ²/wᵢ.
         c = w / w.sum() if constraint == "sum" else np.arange(len(w)) == 0
         variances = np.r_[c**2 @ (1 / w), c**2 @ (1 / w) + (1 - 2 * c) / w] * self._variance
-        columns = {"estimate": np.r_[c @ means, means - c @ means], "std_error": variances**0.5}
+        estimates = np.r_[origin + c @ means, means - c @ means]
+        columns = {"estimate": estimates, "std_error": np.sqrt(variances)}
         notes = [f"Under the {constraint} constraint."]
         return Table(columns, ["(Intercept)", *groups.levels], "estimates", notes=notes)
 
