@@ -422,14 +422,15 @@ class LinearModel(Fit):
         return np.asarray(self.record.X.inverse @ self.record.X.inverse.T)
 
     def _refit(self, Y: Array, tests: bool = False) -> dict[str, Array]:
-        from scipy.special import fdtrc
-
         record = fit_linear(Y, self.record.X)
+        sums = self._sequential(record.coordinates).items()
         columns = dict(zip(self._kept_names, record.beta.T, strict=True))
         columns |= {"Residual": record.sigma2, "loglik": record.loglik}
-        sums = self._sequential(record.coordinates).items()
         with np.errstate(all="ignore"):
-            columns |= {f"F {term}": sum_sq / df / record.sigma2 for term, (df, sum_sq) in sums}
-        for term, (df, _) in sums if tests else []:
-            columns[f"p {term}"] = fdtrc(df, self.df_residual, columns[f"F {term}"])
-        return columns
+            F = {f"F {term}": sum_sq / df / record.sigma2 for term, (df, sum_sq) in sums}
+        if not tests:
+            return columns | F
+        from scipy.special import fdtrc
+
+        p = {f"p {term}": fdtrc(df, self.df_residual, F[f"F {term}"]) for term, (df, _) in sums}
+        return columns | F | p

@@ -1,6 +1,7 @@
 """A result that shows itself in a console, a notebook and a printed book."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -86,7 +87,12 @@ class Report:
 
     def _blocks(self, every_row: bool = False) -> Sequence[Block]:
         """The blocks to show. An export asks for ``every_row`` of a long table."""
-        return self._make_blocks(every_row)
+        return self._make_blocks(True) if every_row else self._printed
+
+    @cached_property
+    def _printed(self) -> Sequence[Block]:
+        """Made once, though a notebook asks for text, HTML and LaTeX in turn."""
+        return self._make_blocks(False)
 
     def __repr__(self) -> str:
         return as_text(self._blocks())

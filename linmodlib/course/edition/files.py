@@ -38,6 +38,8 @@ class Selection:
         self.course, self.finder, self.view = course, finder, view
         self.needs: dict[Path, Needs] = {}
         self.contents: dict[Path, bytes] = {}
+        # What is listed need not exist, since it may be kept out of git too.
+        self._kept_patterns = self._entries("keep_back").values()
         self.kept_back = set(filter(self._is_kept_back, finder.files))
         self._named_anywhere: set[Path] = set()
 
@@ -119,9 +121,8 @@ class Selection:
         return {entry: located(entry, root, root) for entry in map(str, entries)}
 
     def _is_kept_back(self, file: Path) -> bool:
-        # What is listed need not exist, since it may be kept out of git too.
-        patterns = self._entries("keep_back").values()
-        return any(fits(path, pattern) for pattern in patterns for path in (file, *file.parents))
+        places = (file, *file.parents)
+        return any(fits(place, pattern) for pattern in self._kept_patterns for place in places)
 
     def _handed_out(self) -> set[Path]:
         found: set[Path] = set()
