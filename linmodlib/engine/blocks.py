@@ -16,7 +16,7 @@ NO_INFORMATION = 1e-13
 
 
 def order(A: Array, B: Array) -> Literal["K", "F"]:
-    """The order in memory for what is made of A and B: "F" if the batch should run fastest."""
+    """The order in memory for what is made of A and B: "F" for the batch fastest, or "K" as is."""
     return "F" if max(len(A), len(B)) > max(A.size // len(A), B.size // len(B)) else "K"
 
 

@@ -40,6 +40,7 @@ class Likelihood:
         self.unscaled, self.log_det_QVQ = invert_symmetric(QV0inv_Q)  # Var(shift) / σ²
         self.shift = np.einsum("bij,bj->bi", self.unscaled, QV0inv_y)
         self.explained = np.einsum("bi,bi->b", self.shift, QV0inv_y)
+        """How much less the weighted sum of squares is at β̂ than at the least squares value."""
         self.eV0inv_e = weighted[:, -1, -1] - self.explained
         self.divisor = layout.X.n_obs - reml * layout.X.rank
         self.sigma2 = self.eV0inv_e / self.divisor
